@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "estimators/findings.h"
+#include "estimators/options.h"
+#include "kernels/engine.h"
+#include "kernels/frame.h"
+#include "kernels/progress.h"
+
+namespace shoal {
+
+// One window's complete rows. No column is constant; there may be none.
+struct Observations {
+  Frame frame;
+  // Each row's time step, ascending. No transition is counted across a jump, which is how dropped
+  // rows, gaps and separate runs are told.
+  std::vector<std::uint64_t> steps;
+};
+
+// Where a window is analysed. Nothing in it changes a result.
+struct Workplace {
+  Engine& engine;
+  std::string table_key;  // Windows that share a key slide one table instead of recounting it.
+  Progress progress = ignore_progress;
+  std::string_view backend_used;  // Written by the call: "cpu" or "cuda".
+};
+
+// Both may run on many threads at once, and throw SearchTooLarge or DeviceError.
+Findings analyze(const Observations& window, const AnalysisOptions& options, Workplace& place);
+Ranking rank(const Frame& frame, const AnalysisOptions& options, const RankOptions& wanted, Workplace& place);
+
+}  // namespace shoal
