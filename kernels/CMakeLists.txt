@@ -1,0 +1,36 @@
+find_package(TBB REQUIRED)
+find_package(hwy REQUIRED)
+
+add_library(shoal_kernels STATIC
+  backend.cpp engine.cpp frame.cpp lattice.cpp part_index.cpp self_check.cpp sliced_rows.cpp sums.cpp
+  surrogates.cpp table_cache.cpp
+  cpu/backend.cpp cpu/fan_counter.cpp cpu/held_column.cpp cpu/partition.cpp cpu/recount.cpp cpu/slide.cpp
+  cpu/vector_kernels.cpp cpu/window.cpp)
+target_link_libraries(shoal_kernels PUBLIC TBB::tbb PRIVATE hwy::hwy)
+# Highway 1.0 leaves out the target with a native population count unless asked.
+target_compile_definitions(shoal_kernels PRIVATE HWY_WANT_AVX3_DL)
+# Square roots vectorise only if they need not set errno.
+target_compile_options(shoal_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>)
+
+if(SHOAL_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(SHOAL_CUDA AND CMAKE_CUDA_COMPILER)
+  # Machine code for Ampere and Hopper; the driver compiles for any other card from Turing on.
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90-real)
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  # CMake 3.25.1 does not know that nvcc has C++20.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA_STANDARD 20)
+  add_library(shoal_cuda OBJECT cuda/runtime.cu)
+  target_compile_options(shoal_cuda PRIVATE --fmad=false --Werror=all-warnings)
+  # Linked statically, so that the same binary starts where there is no driver.
+  target_sources(shoal_kernels PRIVATE $<TARGET_OBJECTS:shoal_cuda>)
+  target_link_libraries(shoal_kernels PRIVATE CUDA::cudart_static)
+else()
+  target_sources(shoal_kernels PRIVATE cuda/absent.cpp)
+endif()

@@ -43,7 +43,7 @@ std::vector<BackendStatus> probe_backends();
 // The CPU back end runs in the caller's oneTBB arena.
 class Engine {
  public:
-  using OpenDevice = std::function<std::unique_ptr<Backend>()>;  // Null where there is no GPU.
+  using OpenDevice = std::function<std::unique_ptr<Backend>()>;  // Throws DeviceError if there is none.
 
   // Throws DeviceError if `cuda` is demanded and cannot be used.
   explicit Engine(EngineOptions options);
@@ -59,15 +59,17 @@ class Engine {
   TableCache& tables() { return *tables_; }
 
  private:
-  Backend* device();
+  Backend* device_for(double work);
+  void open_device();
 
   EngineOptions options_;
   OpenDevice open_device_;
   std::unique_ptr<Backend> cpu_;
-  std::mutex mutex_;  // Guards the three below.
+  std::mutex mutex_;  // Guards the four below.
   std::unique_ptr<Backend> device_;
   bool device_opened_ = false;
   int device_failures_ = 0;
+  double work_without_device_ = 0;
   std::unique_ptr<TableCache> tables_;
 };
 

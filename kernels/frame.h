@@ -10,6 +10,7 @@ namespace shoal {
 using Symbol = std::uint32_t;
 using Variable = std::uint32_t;  // A column's place in its frame.
 using Row = std::uint32_t;
+using Count = std::uint32_t;  // Of rows.
 
 // Keeps every fixed-point sum inside 64 bits.
 inline constexpr std::size_t kMaxRows = 4'000'000;
@@ -33,5 +34,7 @@ Column make_column(std::vector<Symbol> symbols);
 // The given rows, in the given order. Masks, lags and sub-samples all reach the kernels this way.
 Column select_rows(const Column& column, std::span<const Row> rows);
 Frame select_rows(const Frame& frame, std::span<const Row> rows);
+
+std::vector<Count> symbol_counts(const Column& column);
 
 }  // namespace shoal

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernels/frame.h"
+#include "kernels/lattice.h"
+#include "kernels/scores.h"
+#include "kernels/subsets.h"
+#include "kernels/sums.h"
+#include "kernels/surrogates.h"
+
+namespace shoal {
+
+// A subset's occupied cells, numbered as they first appear.
+struct CountTable {
+  Column cells;  // Each row's cell: the subset as one variable.
+  std::vector<Count> counts;
+
+  bool operator==(const CountTable&) const = default;
+};
+
+// Numbers the cells of rows that bear any labels below `label_bound`.
+CountTable table_of_labels(std::span<const Symbol> labels, std::size_t label_bound);
+
+// What `source` adds to a target's past in telling its future.
+struct Transfer {
+  Variable past;             // Intact.
+  Variable past_and_future;  // Intact.
+  Variable source;
+};
+
+// A frame and its surrogates, held where one back end counts. Memory follows the rows, whatever the
+// alphabets. One thread at a time may call it.
+class Window {
+ public:
+  virtual ~Window() = default;
+
+  virtual void replace(Variable variable, const Column& column) = 0;
+
+  // Indexed by subset x copies + copy.
+  virtual std::vector<Sum> sums(const Subsets& subsets) = 0;
+  // Of the data.
+  virtual std::vector<CountTable> tables(const Subsets& subsets) = 0;
+
+  // Scores subsets of one size by their weakest split, the least MI between two parts, and returns the
+  // hits in order. Every part, single variables too, must have been scanned since it last changed.
+  // `largest` is the largest size that will ever be scanned, at most kMaxSplitSize.
+  virtual std::vector<Hit> scan_splits(const Subsets& subsets, std::size_t largest,
+                                       std::span<const double> cutoffs) = 0;
+  // The same for transfer entropy. Neighbours with one target share its work.
+  virtual std::vector<Hit> scan_transfers(std::span<const Transfer> transfers,
+                                          std::span<const double> cutoffs) = 0;
+};
+
+// Every back end gives the same bits. Threads may share one; what it makes must not outlive it.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  [[nodiscard]] virtual std::string describe() const = 0;
+
+  // The frame has at least one column and one row.
+  virtual std::unique_ptr<Window> load(const Frame& frame, const Surrogates& surrogates) = 0;
+
+  // The largest lattice it can hold, given the budget for the host's memory.
+  [[nodiscard]] virtual std::size_t lattice_capacity(std::size_t host_bytes) const = 0;
+  virtual std::unique_ptr<Lattice> make_lattice(std::size_t variables) = 0;
+};
+
+std::unique_ptr<Backend> make_cpu_backend();
+// Throws DeviceError, saying why, where there is no GPU to use.
+std::unique_ptr<Backend> make_cuda_backend();
+
+// Runs every kernel on both, and throws DeviceError, naming the kernel, if they differ.
+void check_against(Backend& trusted, Backend& tried);
+
+}  // namespace shoal

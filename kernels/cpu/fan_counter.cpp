@@ -1,0 +1,74 @@
+#include "kernels/cpu/fan_counter.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace shoal::cpu {
+namespace {
+
+// Past this many population counts for each word, one pass over the rows is faster.
+constexpr std::size_t kMostPlanePairs = 160;
+
+}  // namespace
+
+void FanCounter::count(std::span<const Variable> prefix, std::span<const Variable> tails, Sum* sums) {
+  if (prefix.empty()) {
+    for (const Variable tail : tails) sums = std::fill_n(sums, copies_, columns_[tail].sum());
+    return;
+  }
+  std::size_t cells = 1;
+  for (const Variable member : prefix) {
+    const HeldColumn& column = columns_[member];
+    cells =
+        std::min(column.has_planes() ? cells * column.alphabet() : kMostPlaneCells + 1, kMostPlaneCells + 1);
+  }
+  const auto suits_planes = [&](Variable tail) {
+    const HeldColumn& column = columns_[tail];
+    return cells <= kMostPlaneCells && column.has_planes() &&
+           (cells - 1) * (column.alphabet() - 1) <= kMostPlanePairs;
+  };
+  const auto by_planes = static_cast<std::size_t>(std::ranges::count_if(tails, suits_planes));
+  if (by_planes == tails.size()) return count_by_planes(prefix, cells, tails, sums);
+  if (by_planes == 0) return count_by_rows(prefix, tails, sums);
+
+  places_.resize(tails.size());
+  std::iota(places_.begin(), places_.end(), 0);
+  std::ranges::partition(places_, [&](std::size_t place) { return suits_planes(tails[place]); });
+  reordered_.clear();
+  for (const std::size_t place : places_) reordered_.push_back(tails[place]);
+  reordered_sums_.resize(tails.size() * copies_);
+  count_by_planes(prefix, cells, std::span(reordered_).first(by_planes), reordered_sums_.data());
+  count_by_rows(prefix, std::span(reordered_).subspan(by_planes),
+                reordered_sums_.data() + by_planes * copies_);
+  for (std::size_t i = 0; i < tails.size(); ++i) {
+    std::copy_n(reordered_sums_.data() + i * copies_, copies_, sums + places_[i] * copies_);
+  }
+}
+
+void FanCounter::count_by_planes(std::span<const Variable> prefix, std::size_t cells,
+                                 std::span<const Variable> tails, Sum* sums) {
+  if (scratch_cells_ < cells) {
+    scratch_ = zeroed_words(cells * words_);
+    scratch_cells_ = cells;
+  }
+  planes_.resize(prefix.size() + tails.size());
+  const PlaneFan fan{std::span(planes_).first(prefix.size()), std::span(planes_).last(tails.size()), words_,
+                     n_log_n_->data(), scratch_.get()};
+  for (std::size_t copy = 0; copy < copies_; ++copy) {
+    const auto planes_of = [&](Variable variable) { return columns_[variable].planes(copy); };
+    std::ranges::transform(tails, std::ranges::transform(prefix, planes_.begin(), planes_of).out, planes_of);
+    plane_sums(fan, sums + copy, copies_);
+  }
+}
+
+void FanCounter::count_by_rows(std::span<const Variable> prefix, std::span<const Variable> tails, Sum* sums) {
+  const bool intact = std::ranges::all_of(prefix, [&](Variable member) { return columns_[member].intact(); });
+  for (std::size_t copy = 0; copy < copies_; ++copy) {
+    if (copy == 0 || !intact) partition_.assign(columns_, prefix, copy);
+    for (std::size_t tail = 0; tail < tails.size(); ++tail) {
+      sums[tail * copies_ + copy] = partition_.sum_with(columns_[tails[tail]], copy, n_log_n_->data());
+    }
+  }
+}
+
+}  // namespace shoal::cpu

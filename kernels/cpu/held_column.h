@@ -1,0 +1,60 @@
+#pragma once
+
+#include <hwy/aligned_allocator.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "kernels/cpu/vector_kernels.h"
+#include "kernels/frame.h"
+#include "kernels/surrogates.h"
+
+namespace shoal::cpu {
+
+using AlignedWords = decltype(hwy::AllocateAligned<std::uint64_t>(1));
+AlignedWords zeroed_words(std::size_t count);
+
+inline std::size_t plane_words(std::size_t rows) {
+  constexpr std::size_t kRowsPerStep = 64 * kPlaneAlignment;
+  return (rows + kRowsPerStep - 1) / kRowsPerStep * kPlaneAlignment;
+}
+
+// A column and its surrogates. Symbols are kept once and read through each copy's stretches; a small
+// alphabet also has bit planes for every copy.
+class HeldColumn {
+ public:
+  HeldColumn() = default;
+  HeldColumn(const Column& column, Variable variable, const Surrogates& surrogates);
+
+  [[nodiscard]] Symbol alphabet() const { return column_.alphabet; }
+  [[nodiscard]] Sum sum() const { return sum_; }
+  [[nodiscard]] bool intact() const { return plans_.size() == 1; }
+  [[nodiscard]] bool has_planes() const { return planes_ != nullptr; }
+  [[nodiscard]] Planes planes(std::size_t copy) const {
+    return {planes_.get() + (intact() ? 0 : copy) * words_per_copy_, counts_.data(), alphabet()};
+  }
+
+  // Calls visit(first row, its symbols, length) for each stretch of the copy.
+  template <class Visit>
+  void for_each_stretch(std::size_t copy, const Visit& visit) const {
+    const Rearrangement& plan = plans_[intact() ? 0 : copy];
+    std::size_t row = 0;
+    for (std::size_t i = 0; i < plan.count; ++i) {
+      visit(row, column_.symbols.data() + plan.stretches[i].first, std::size_t{plan.stretches[i].length});
+      row += plan.stretches[i].length;
+    }
+  }
+
+ private:
+  void make_planes();
+
+  Column column_;
+  std::vector<Count> counts_;
+  Sum sum_ = 0;
+  std::vector<Rearrangement> plans_;
+  std::size_t words_per_copy_ = 0;
+  AlignedWords planes_;
+};
+
+}  // namespace shoal::cpu

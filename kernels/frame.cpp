@@ -1,0 +1,47 @@
+#include "kernels/frame.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace shoal {
+
+Column make_column(std::vector<Symbol> symbols) {
+  if (symbols.empty()) return {};
+  const std::size_t largest = std::ranges::max(symbols);
+  if (largest <= 4 * symbols.size()) {
+    std::vector<Symbol> below(largest + 2);
+    for (const Symbol symbol : symbols) below[symbol + 1] = 1;
+    std::partial_sum(below.begin(), below.end(), below.begin());
+    for (Symbol& symbol : symbols) symbol = below[symbol];
+    return {std::move(symbols), below.back()};
+  }
+  std::vector<Symbol> distinct = symbols;
+  std::ranges::sort(distinct);
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  for (Symbol& symbol : symbols) {
+    symbol = static_cast<Symbol>(std::ranges::lower_bound(distinct, symbol) - distinct.begin());
+  }
+  return {std::move(symbols), static_cast<Symbol>(distinct.size())};
+}
+
+Column select_rows(const Column& column, std::span<const Row> rows) {
+  std::vector<Symbol> symbols(rows.size());
+  std::ranges::transform(rows, symbols.begin(), [&](Row row) { return column.symbols[row]; });
+  return make_column(std::move(symbols));
+}
+
+Frame select_rows(const Frame& frame, std::span<const Row> rows) {
+  Frame selected;
+  selected.reserve(frame.size());
+  for (const Column& column : frame) selected.push_back(select_rows(column, rows));
+  return selected;
+}
+
+std::vector<Count> symbol_counts(const Column& column) {
+  std::vector<Count> counts(column.alphabet);
+  for (const Symbol symbol : column.symbols) ++counts[symbol];
+  return counts;
+}
+
+}  // namespace shoal

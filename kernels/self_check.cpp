@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <numeric>
+#include <string>
+#include <utility>
+
+#include "kernels/backend.h"
+#include "kernels/engine.h"
+#include "kernels/random.h"
+
+namespace shoal {
+namespace {
+
+constexpr std::size_t kRows = 333;
+constexpr Surrogates kSurrogates{.count = 19, .seed = 1, .intact = 2};
+
+// Tied columns, with alphabets that reach every way of counting.
+Frame sample_frame() {
+  Random random(1);
+  std::vector<Symbol> leader(kRows);
+  for (Symbol& symbol : leader) symbol = random.below(1000);
+  Frame frame;
+  for (const Symbol alphabet : {3, 9, 2, 2, 3, 3, 5, 40, 300, 2, 3, 2, 3}) {
+    std::vector<Symbol> symbols = leader;
+    for (Symbol& symbol : symbols) symbol = random.below(2) == 0 ? symbol % alphabet : random.below(alphabet);
+    frame.push_back(make_column(std::move(symbols)));
+  }
+  return frame;
+}
+
+Subsets subsets_of_size(unsigned size, unsigned variables) {
+  Subsets subsets;
+  for (unsigned mask = 0; mask < 1U << variables; ++mask) {
+    std::vector<Variable> members;
+    for (Variable variable = 0; variable < variables; ++variable) {
+      if ((mask >> variable & 1U) != 0) members.push_back(variable);
+    }
+    if (members.size() == size) subsets.add(members);
+  }
+  return subsets;
+}
+
+void require(bool same, const Backend& tried, const char* kernel) {
+  if (!same) throw DeviceError(std::string(tried.name()) + " disagrees with the CPU on " + kernel);
+}
+
+void check_windows(Backend& trusted, Backend& tried, const Frame& frame) {
+  const auto a = trusted.load(frame, kSurrogates);
+  const auto b = tried.load(frame, kSurrogates);
+  const std::vector<double> cutoffs(kSurrogates.copies(), 1);
+  for (unsigned size = 1; size <= 3; ++size) {
+    const Subsets subsets = subsets_of_size(size, 9);
+    require(a->sums(subsets) == b->sums(subsets), tried, "subset entropies");
+    require(a->tables(subsets) == b->tables(subsets), tried, "count tables");
+    require(a->scan_splits(subsets, 3, cutoffs) == b->scan_splits(subsets, 3, cutoffs), tried,
+            "surrogate scores");
+  }
+  std::vector<Transfer> transfers;
+  for (Variable source = 2; source < frame.size(); ++source) transfers.push_back({0, 1, source});
+  require(a->scan_transfers(transfers, cutoffs) == b->scan_transfers(transfers, cutoffs), tried,
+          "transfer entropy");
+}
+
+void check_lattices(Backend& trusted, Backend& tried, const Frame& frame) {
+  const auto a = trusted.make_lattice(frame.size());
+  const auto b = tried.make_lattice(frame.size());
+  std::vector<Mask> masks(std::size_t{1} << frame.size());
+  std::iota(masks.begin(), masks.end(), 0);
+  Frame later = frame;
+  for (Column& column : later) std::swap(column.symbols[0], column.symbols[column.alphabet]);
+  for (const Frame* window : {&frame, &std::as_const(later)}) {
+    a->update(*window, ignore_progress);
+    b->update(*window, ignore_progress);
+    require(a->sums(masks) == b->sums(masks), tried, "the table of all subsets");
+  }
+  for (const Index index : {Index::tc, Index::zi, Index::ri}) {
+    const RankQuery query{index, 20, std::vector<Baseline>(frame.size(), {0.3, 0.7}), {0b111}};
+    require(a->best(query) == b->best(query), tried, "ranking");
+  }
+}
+
+}  // namespace
+
+void check_against(Backend& trusted, Backend& tried) {
+  const Frame frame = sample_frame();
+  check_windows(trusted, tried, frame);
+  check_lattices(trusted, tried, frame);
+}
+
+}  // namespace shoal

@@ -1,0 +1,33 @@
+#include "kernels/sums.h"
+
+#include <cmath>
+#include <mutex>
+
+namespace shoal {
+
+Sum n_log_n(std::size_t n) {
+  if (n < 2) return 0;
+  const auto count = static_cast<long double>(n);
+  return std::llround(std::ldexp(count * std::log2(count), kSumFractionBits));
+}
+
+NLogN n_log_n_table(std::size_t rows) {
+  static std::mutex mutex;
+  static NLogN longest = std::make_shared<std::vector<Sum>>();
+  const std::scoped_lock lock(mutex);
+  if (longest->size() <= rows) {
+    auto longer = std::make_shared<std::vector<Sum>>(*longest);
+    while (longer->size() <= rows) longer->push_back(n_log_n(longer->size()));
+    longest = std::move(longer);
+  }
+  return longest;
+}
+
+Sum column_sum(const Column& column) {
+  const NLogN table = n_log_n_table(column.symbols.size());
+  Sum sum = 0;
+  for (const Count count : symbol_counts(column)) sum += (*table)[count];
+  return sum;
+}
+
+}  // namespace shoal
