@@ -1,0 +1,4 @@
+add_library(shoal_estimators STATIC
+  analysis.cpp calibrated_rule.cpp flow.cpp group_state.cpp judge.cpp peaks.cpp reference_system.cpp
+  search.cpp search_plan.cpp sieve.cpp system.cpp threshold_rule.cpp transitions.cpp)
+target_link_libraries(shoal_estimators PUBLIC shoal_kernels)

@@ -16,8 +16,8 @@ struct StructureOptions {
   Search search = Search::automatic;
   std::size_t max_size = 4;  // Of a subset in a bounded search; 2 to 16.
   Stop stop = Stop::calibrated;
-  double alpha = 0.01;   // Share of structureless windows that may show a group, or a flow; 0.001 to 0.2.
-  double threshold = 3;  // The papers' rule merges while the best index is above this.
+  double alpha = 0.01;       // Share of structureless windows that may show a group, or a flow; 0.001 to 0.2.
+  double threshold = 3;      // The papers' rule merges while the best index is above this.
   std::size_t subsets = 10;  // Survivors of the first sieve to report.
 };
 

@@ -10,3 +10,4 @@ endfunction()
 
 add_subdirectory(kernels)
 add_subdirectory(estimators)
+add_subdirectory(benchmarks)

@@ -1,0 +1,113 @@
+#include "estimators/analysis.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "estimators/flow.h"
+#include "estimators/judge.h"
+#include "estimators/search.h"
+#include "estimators/search_plan.h"
+#include "estimators/stopping_rule.h"
+#include "estimators/streams.h"
+#include "kernels/table_cache.h"
+
+namespace shoal {
+namespace {
+
+bool rows_all_differ(System& system) {
+  constexpr double kNearlyAll = 0.95;
+  return static_cast<double>(system.table(system.places()).counts.size()) >
+         kNearlyAll * static_cast<double>(system.rows());
+}
+
+// Once cases are in a random order, rotating a column shuffles it.
+Frame shuffled_cases(const Frame& frame, std::uint64_t seed) {
+  std::vector<Row> order(row_count(frame));
+  std::iota(order.begin(), order.end(), 0);
+  Random(seed_for(seed, Stream::case_order)).shuffle(order);
+  return select_rows(frame, order);
+}
+
+// The iterated sieve: merge the best accepted subset into one variable, and start again.
+Findings find_groups(const Frame& frame, const SearchPlan& plan, const AnalysisOptions& options,
+                     Backend& backend, Workplace& place) {
+  const StructureOptions& structure = options.structure;
+  const bool calibrated = structure.stop == Stop::calibrated;
+  Judge judge(frame, backend, structure.index, options.seed);
+  System& system = judge.system();
+  Findings findings;
+  if (rows_all_differ(system)) findings.caveats.push_back(Caveat::rows_all_differ);
+  const auto rule = (calibrated ? calibrated_rule : threshold_rule)(judge, plan, options, place);
+  std::vector<Candidate> survivors = rule->survivors(std::max<std::size_t>(structure.subsets, 1));
+  for (std::size_t i = 0; i < std::min(structure.subsets, survivors.size()); ++i) {
+    findings.subsets.push_back(judge.describe(survivors[i], Judge::Figures::all));
+  }
+  std::vector<double> integration_within(frame.size());  // By place.
+  bool sparse = false;
+  while (!survivors.empty()) {
+    const Members& places = survivors.front().places;
+    Group& group = findings.groups.emplace_back();
+    group.subset = judge.describe(survivors.front(), Judge::Figures::all);
+    group.total_integration = group.subset.integration;
+    for (const Variable& part : places) {
+      group.parts.push_back(system.variables({&part, 1}));
+      group.total_integration += integration_within[part];
+    }
+    const Variable merged = judge.merge(places);
+    integration_within[merged] = group.total_integration;
+    sparse = sparse || system.frame()[merged].alphabet > system.rows() / 2;
+    if (system.places().size() == 1) break;
+    rule->merged(places);
+    survivors = rule->survivors(1);
+  }
+  if (sparse) findings.caveats.push_back(Caveat::sparse_groups);
+  findings.coverage = {plan.search, plan.complete_size, rule->evaluated(),
+                       calibrated ? surrogates_for(structure.alpha) : 0};
+  return findings;
+}
+
+}  // namespace
+
+Findings analyze(const Observations& window, const AnalysisOptions& options, Workplace& place) {
+  place.backend_used = "cpu";
+  if (window.frame.size() < 2) return {};
+  const SearchPlan plan =
+      options.structure.stop == Stop::calibrated
+          ? plan_calibrated(window.frame, options.structure, place.engine.tables().budget())
+          : plan_ranking(window.frame, options.structure);
+  Findings findings;
+  place.backend_used = place.engine.run(plan.work, [&](Backend& backend) {
+    findings = options.ordered
+                   ? find_groups(window.frame, plan, options, backend, place)
+                   : find_groups(shuffled_cases(window.frame, options.seed), plan, options, backend, place);
+    if (!options.ordered || !options.flow.enabled) return;
+    auto flows = find_flows(window, findings.groups, options, backend, place.progress);
+    if (!flows) return findings.caveats.push_back(Caveat::few_transitions);
+    findings.flows = std::move(*flows);
+    for (Group& group : findings.groups) group.role = role_in(findings.flows, group.subset.variables);
+  });
+  return findings;
+}
+
+Ranking rank(const Frame& frame, const AnalysisOptions& options, const RankOptions& wanted,
+             Workplace& place) {
+  place.backend_used = "cpu";
+  if (frame.size() < 3) return {};
+  const SearchPlan plan = plan_ranking(frame, options.structure);
+  Ranking ranking;
+  place.backend_used = place.engine.run(plan.work, [&](Backend& backend) {
+    ranking = {};
+    Judge judge(frame, backend, options.structure.index, options.seed);
+    const auto search = start_search(judge, plan, place);
+    for (const Candidate& candidate :
+         wanted.sieve ? search->sieved(wanted.top) : search->best(wanted.top, {})) {
+      ranking.subsets.push_back(judge.describe(candidate, Judge::Figures::of_index));
+    }
+    ranking.coverage = {plan.search, plan.complete_size, search->evaluated(), 0};
+    if (rows_all_differ(judge.system())) ranking.caveats.push_back(Caveat::rows_all_differ);
+  });
+  return ranking;
+}
+
+}  // namespace shoal

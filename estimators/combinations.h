@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "kernels/frame.h"
+#include "kernels/subsets.h"
+
+namespace shoal {
+
+// A double, because it may be astronomical. Exact while it fits.
+inline double binomial(std::size_t n, std::size_t k) {
+  double count = k <= n ? 1 : 0;
+  for (std::size_t i = 0; i < k && i < n; ++i)
+    count = count * static_cast<double>(n - i) / static_cast<double>(i + 1);
+  return count;
+}
+
+// Subsets of n variables with sizes from 2 to `largest`.
+inline double subsets_up_to(std::size_t n, std::size_t largest) {
+  double count = 0;
+  for (std::size_t size = 2; size <= std::min(n, largest); ++size) count += binomial(n, size);
+  return count;
+}
+
+// Visits `fixed` followed by each choice of `count` from `pool`, the last choice changing fastest.
+template <class Visit>
+void for_each_combination(std::span<const Variable> fixed, std::span<const Variable> pool, std::size_t count,
+                          const Visit& visit) {
+  if (count > pool.size()) return;
+  std::vector<Variable> subset(fixed.begin(), fixed.end());
+  subset.resize(fixed.size() + count);
+  std::vector<std::size_t> places(count);
+  std::iota(places.begin(), places.end(), 0);
+  for (std::size_t moved = 0;;) {
+    for (std::size_t i = moved; i < count; ++i) subset[fixed.size() + i] = pool[places[i]];
+    visit(std::span<const Variable>(subset));
+    for (moved = count; moved > 0 && places[moved - 1] == pool.size() - count + moved - 1;) --moved;
+    if (moved-- == 0) return;
+    std::iota(places.begin() + static_cast<std::ptrdiff_t>(moved), places.end(), places[moved] + 1);
+  }
+}
+
+// How many items to hand a back end at once. Batches start small, so that cutoffs rise early, and stop
+// growing at a size that still lets progress be heard.
+class BatchSize {
+ public:
+  explicit BatchSize(std::size_t rows_per_item)
+      : largest_(std::clamp<std::size_t>(kMostRows / rows_per_item, 16, kMostItems)),
+        size_(std::min<std::size_t>(512, largest_)) {}
+
+  [[nodiscard]] bool reached_by(std::size_t items) const { return items >= size_; }
+  void grow() { size_ = std::min(largest_, 2 * size_); }
+
+ private:
+  static constexpr std::size_t kMostRows = 20'000'000'000;
+  static constexpr std::size_t kMostItems = 200'000;
+  std::size_t largest_;
+  std::size_t size_;
+};
+
+}  // namespace shoal

@@ -1,0 +1,183 @@
+#include "estimators/flow.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "estimators/combinations.h"
+#include "estimators/group_state.h"
+#include "estimators/peaks.h"
+#include "estimators/search_plan.h"
+#include "estimators/streams.h"
+#include "estimators/transitions.h"
+
+namespace shoal {
+namespace {
+
+constexpr std::size_t kFewestTransitions = 20;
+
+// The ends of flows: the input's variables, then the groups. Flows are sought among siblings.
+struct Ends {
+  std::vector<Members> members;
+  std::vector<std::vector<Variable>> families;
+};
+
+Ends find_ends(std::size_t variables, std::span<const Group> groups) {
+  Ends ends;
+  std::map<Members, Variable> top_level;
+  const auto add = [&](const Members& members) {
+    top_level[members] = static_cast<Variable>(ends.members.size());
+    ends.members.push_back(members);
+  };
+  for (Variable variable = 0; variable < variables; ++variable) add({variable});
+  for (const Group& group : groups) {
+    std::vector<Variable>& family = ends.families.emplace_back();
+    for (const Members& part : group.parts) family.push_back(top_level.extract(part).mapped());
+    add(group.subset.variables);
+  }
+  std::vector<Variable>& family = ends.families.emplace_back();
+  for (const auto& [members, end] : top_level) family.push_back(end);
+  return ends;
+}
+
+Frame states_of(const Frame& frame, std::span<const Group> groups, const FlowOptions& options,
+                Backend& backend) {
+  Frame states = frame;
+  if (groups.empty()) return states;
+  // A transition's table has about the cube of this many cells.
+  const auto suited = static_cast<std::size_t>(std::lround(std::cbrt(static_cast<double>(row_count(frame)))));
+  const std::size_t most_states =
+      options.max_states > 0 ? options.max_states : std::max<std::size_t>(suited, 4);
+  Subsets subsets;
+  for (const Group& group : groups) subsets.add(group.subset.variables);
+  const std::vector<CountTable> tables = backend.load(frame, {})->tables(subsets);
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    states.push_back(coarse_state(frame, groups[i].subset.variables, tables[i], most_states));
+  }
+  return states;
+}
+
+class FlowSearch {
+ public:
+  FlowSearch(Transitions transitions, const AnalysisOptions& options, Backend& backend)
+      : transitions_(std::move(transitions)),
+        max_delay_(static_cast<Variable>(options.flow.max_delay)),
+        alpha_(options.structure.alpha),
+        surrogates_{surrogates_for(alpha_), seed_for(options.seed, Stream::flow_surrogates),
+                    transitions_.target_columns()},
+        window_(backend.load(transitions_.frame(), surrogates_)) {}
+
+  // Tests all pairs and delays as one family.
+  std::vector<Flow> run(const Ends& ends, const Progress& progress) {
+    double total = 0;
+    for (const auto& family : ends.families) total += 2 * binomial(family.size(), 2) * max_delay_;
+    double done = 0;
+    BatchSize batch_size(row_count(transitions_.frame()) * surrogates_.copies() * 2);
+    for (const auto& family : ends.families) {
+      for (const Variable to : family) {
+        for (const Variable from : family) {
+          for (Variable delay = 1; from != to && delay <= max_delay_; ++delay)
+            batch_.push_back({from, to, delay});
+          if (!batch_size.reached_by(batch_.size())) continue;
+          done += static_cast<double>(batch_.size());
+          score_batch();
+          batch_size.grow();
+          progress("testing flows", done / total);
+        }
+      }
+    }
+    score_batch();
+    return significant_flows(ends);
+  }
+
+ private:
+  struct Test {
+    Variable from;
+    Variable to;
+    Variable delay;
+  };
+
+  void score_batch() {
+    std::vector<Transfer> transfers;
+    transfers.reserve(batch_.size());
+    for (const Test& test : batch_)
+      transfers.push_back(transitions_.transfer(test.from, test.to, test.delay));
+    for (const Hit& hit : window_->scan_transfers(transfers, peaks_.cutoffs())) {
+      const Test& test = batch_[hit.item];
+      peaks_.add(hit.copy, hit.z, {test.from, test.to, test.delay});
+    }
+    peaks_.raise_cutoffs();
+    batch_.clear();
+  }
+
+  // For each delay, the estimate less its surrogates' mean, and at least 0.
+  std::vector<double> corrected(Variable from, Variable to) {
+    std::vector<Transfer> transfers;
+    for (Variable delay = 1; delay <= max_delay_; ++delay)
+      transfers.push_back(transitions_.transfer(from, to, delay));
+    const std::vector<double> entropies = transitions_.entropies(*window_, transfers);
+    std::vector<double> by_delay;
+    for (std::size_t first = 0; first < entropies.size(); first += surrogates_.copies()) {
+      const auto null = std::span(entropies).subspan(first + 1, surrogates_.count);
+      const double bias = std::accumulate(null.begin(), null.end(), 0.0) / static_cast<double>(null.size());
+      by_delay.push_back(std::max(0.0, entropies[first] - bias));
+    }
+    return by_delay;
+  }
+
+  std::vector<Flow> significant_flows(const Ends& ends) {
+    std::map<std::pair<Variable, Variable>, std::map<Variable, double>> p_by_delay;
+    for (const auto& [peak, p] : peaks_.significant(alpha_)) {
+      p_by_delay[{peak->members[0], peak->members[1]}][peak->members[2]] = p;
+    }
+    std::vector<Flow> flows;
+    for (const auto& [link, delays] : p_by_delay) {
+      const auto [from, to] = link;
+      const std::vector<double> forward = corrected(from, to);
+      const auto [delay, p] =
+          *std::ranges::max_element(delays, {}, [&](const auto& one) { return forward[one.first - 1]; });
+      const double te = forward[delay - 1];
+      flows.push_back({ends.members[from], ends.members[to], te,
+                       d_index(te, std::ranges::max(corrected(to, from))), delay, p});
+    }
+    std::ranges::stable_sort(flows, std::greater{}, &Flow::te);
+    return flows;
+  }
+
+  Transitions transitions_;
+  Variable max_delay_;
+  double alpha_;
+  Surrogates surrogates_;
+  std::unique_ptr<Window> window_;
+  Peaks peaks_{surrogates_.copies(), SIZE_MAX};
+  std::vector<Test> batch_;
+};
+
+}  // namespace
+
+std::optional<std::vector<Flow>> find_flows(const Observations& window, std::span<const Group> groups,
+                                            const AnalysisOptions& options, Backend& backend,
+                                            const Progress& progress) {
+  const FlowOptions& flow = options.flow;
+  const std::vector<Row> rows = reachable_rows(window.steps, std::max(flow.history, flow.max_delay));
+  if (rows.size() < kFewestTransitions) return std::nullopt;
+  Transitions transitions(states_of(window.frame, groups, flow, backend), rows, flow.history, flow.max_delay,
+                          backend);
+  return FlowSearch(std::move(transitions), options, backend)
+      .run(find_ends(window.frame.size(), groups), progress);
+}
+
+double d_index(double forward, double backward) {
+  return forward == backward ? 0 : (forward - backward) / (forward + backward);
+}
+
+Role role_in(std::span<const Flow> flows, const Members& variables) {
+  const bool sends = std::ranges::find(flows, variables, &Flow::from) != flows.end();
+  const bool receives = std::ranges::find(flows, variables, &Flow::to) != flows.end();
+  if (sends) return receives ? Role::both : Role::sender;
+  return receives ? Role::receiver : Role::none;
+}
+
+}  // namespace shoal

@@ -1,0 +1,42 @@
+#include "estimators/group_state.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "kernels/random.h"
+
+namespace shoal {
+
+Column coarse_state(const Frame& frame, const Members& members, const CountTable& joint,
+                    std::size_t most_states) {
+  const std::size_t states = joint.counts.size();
+  if (states <= most_states) return joint.cells;
+  std::vector<Row> example(states);
+  for (Row row = 0; row < joint.cells.symbols.size(); ++row) example[joint.cells.symbols[row]] = row;
+
+  // Ties are scattered: the first states to appear are neighbours in time, and so alike.
+  std::vector<Symbol> kept(states);
+  std::iota(kept.begin(), kept.end(), 0);
+  std::ranges::sort(kept, std::greater{},
+                    [&](Symbol state) { return std::pair(joint.counts[state], Random::mix(state)); });
+  kept.resize(most_states);
+
+  std::vector<Symbol> nearest(states);
+  std::vector<Count> distances;
+  for (Symbol state = 0; state < states; ++state) {
+    distances.assign(most_states, 0);
+    for (const Variable member : members) {
+      const std::vector<Symbol>& symbols = frame[member].symbols;
+      for (std::size_t i = 0; i < most_states; ++i) {
+        distances[i] += symbols[example[state]] != symbols[example[kept[i]]] ? 1 : 0;
+      }
+    }
+    nearest[state] = static_cast<Symbol>(std::ranges::min_element(distances) - distances.begin());
+  }
+  std::vector<Symbol> symbols = joint.cells.symbols;
+  for (Symbol& symbol : symbols) symbol = nearest[symbol];
+  return make_column(std::move(symbols));
+}
+
+}  // namespace shoal

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "estimators/findings.h"
+#include "estimators/reference_system.h"
+#include "estimators/system.h"
+#include "kernels/relevance.h"
+
+namespace shoal {
+
+struct Candidate {
+  Members places;  // Ascending.
+  Information information;
+  Merit merit;
+  std::optional<double> p;
+};
+
+// The order of every ranking; the lattice's `outranks` is the same on masks.
+bool outranks(const Candidate& a, const Candidate& b);
+
+// A system as the sieve sees it: its subsets have merits, and can be merged.
+class Judge {
+ public:
+  Judge(const Frame& frame, Backend& backend, Index index, std::uint64_t seed)
+      : system_(frame, backend), index_(index), seed_(seed) {}
+
+  System& system() { return system_; }
+  [[nodiscard]] Index index() const { return index_; }
+
+  // The reference system is drawn on first use, or before the first merge.
+  Baseline baseline(std::size_t size);
+  Merit merit(const Information& information, std::size_t size);
+  std::vector<Candidate> candidates(const Subsets& subsets);
+
+  enum class Figures : std::uint8_t { all, of_index };  // `of_index` leaves Tc out unless it is the index.
+  ScoredSubset describe(const Candidate& candidate, Figures figures);
+
+  // Returns the group's place.
+  Variable merge(const Members& places);
+
+ private:
+  ReferenceSystem& reference();
+
+  System system_;
+  Index index_;
+  std::uint64_t seed_;
+  std::optional<ReferenceSystem> reference_;
+};
+
+}  // namespace shoal

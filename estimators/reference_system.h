@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "estimators/system.h"
+#include "kernels/relevance.h"
+
+namespace shoal {
+
+// Tc's yardstick: independent variables with a system's marginals, made by shuffling each column alone.
+// RI is pooled over a sample of the subsets of several such systems, since one alone varies widely.
+class ReferenceSystem {
+ public:
+  ReferenceSystem(const System& system, std::uint64_t seed);
+
+  Baseline baseline(std::size_t size);
+  // Follows System::merge.
+  void merge(const Members& subset, const Column& column);
+
+ private:
+  [[nodiscard]] Column shuffled(Column column, std::size_t draw, Variable place) const;
+
+  std::uint64_t seed_;
+  std::vector<System> draws_;
+  std::map<std::size_t, Baseline> baselines_;
+};
+
+}  // namespace shoal

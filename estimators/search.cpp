@@ -1,0 +1,139 @@
+#include "estimators/search.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "estimators/combinations.h"
+#include "estimators/leaders.h"
+#include "estimators/sieve.h"
+#include "kernels/table_cache.h"
+
+namespace shoal {
+namespace {
+
+class ExhaustiveSearch final : public SubsetSearch {
+ public:
+  ExhaustiveSearch(Judge& judge, Workplace& place) : judge_(judge), place_(place) {
+    const System& system = judge.system();
+    TableCache& cache = place.engine.tables();
+    require_lattice_room(places().size(), system.backend().lattice_capacity(cache.budget()));
+    Frame frame;
+    for (const Variable column : places()) frame.push_back(system.frame()[column]);
+    lattice_ = slides() ? cache.take(place.table_key, system.backend(), frame.size())
+                        : system.backend().make_lattice(frame.size());
+    lattice_->update(frame, place.progress);
+  }
+
+  ~ExhaustiveSearch() override {
+    if (slides() && std::uncaught_exceptions() == 0) {
+      place_.engine.tables().put(place_.table_key, judge_.system().backend(), std::move(lattice_));
+    }
+  }
+  ExhaustiveSearch(const ExhaustiveSearch&) = delete;
+  ExhaustiveSearch& operator=(const ExhaustiveSearch&) = delete;
+
+  std::vector<Candidate> best(std::size_t count, std::span<const Candidate> survivors) override {
+    RankQuery query{judge_.index(), count, std::vector<Baseline>(places().size()), {}};
+    for (std::size_t size = 2; query.index == Index::tc && size < places().size(); ++size) {
+      query.baselines[size] = judge_.baseline(size);
+    }
+    for (const Candidate& survivor : survivors) query.survivors.push_back(mask_of(survivor.places));
+    Subsets subsets;
+    for (const RankedMask& ranked : lattice_->best(query)) subsets.add(places_of(ranked.mask));
+    return judge_.candidates(subsets);
+  }
+
+  [[nodiscard]] std::uint64_t evaluated() const override {
+    return static_cast<std::uint64_t>(subsets_up_to(places().size(), places().size() - 1));
+  }
+
+ private:
+  [[nodiscard]] const Members& places() const { return judge_.system().places(); }
+  // Only the first round's table is worth keeping: later ones hold this window's groups.
+  [[nodiscard]] bool slides() const {
+    return !place_.table_key.empty() && places().size() == judge_.system().frame().size();
+  }
+
+  [[nodiscard]] Mask mask_of(const Members& subset) const {
+    Mask mask = 0;
+    for (const Variable member : subset)
+      mask |= Mask{1} << (std::ranges::find(places(), member) - places().begin());
+    return mask;
+  }
+
+  [[nodiscard]] Members places_of(Mask mask) const {
+    Members subset;
+    for (std::size_t bit = 0; bit < places().size(); ++bit) {
+      if ((mask >> bit & 1U) != 0) subset.push_back(places()[bit]);
+    }
+    return subset;
+  }
+
+  Judge& judge_;
+  Workplace& place_;
+  std::unique_ptr<Lattice> lattice_;
+};
+
+class BoundedSearch final : public SubsetSearch {
+ public:
+  BoundedSearch(Judge& judge, std::size_t max_size, const Progress& progress)
+      : judge_(judge),
+        max_size_(std::min(max_size, judge.system().places().size() - 1)),
+        progress_(progress) {}
+
+  std::vector<Candidate> best(std::size_t count, std::span<const Candidate> survivors) override {
+    System& system = judge_.system();
+    Leaders leaders(count, survivors);
+    Subsets batch;
+    BatchSize batch_size(system.rows() * 100);
+    double done = 0;
+    const auto rank_batch = [&] {
+      const std::vector<Information> measured = system.measure(batch);
+      for (std::size_t i = 0; i < batch.size(); ++i) {
+        leaders.offer(batch[i], measured[i], judge_.merit(measured[i], batch[i].size()));
+      }
+      done += static_cast<double>(batch.size());
+      progress_("ranking subsets", done / subsets_up_to(system.places().size(), max_size_));
+      batch.clear();
+      batch_size.grow();
+    };
+    for (std::size_t size = 2; size <= max_size_; ++size) {
+      for_each_combination({}, system.places(), size, [&](std::span<const Variable> subset) {
+        batch.add(subset);
+        if (batch_size.reached_by(batch.size())) rank_batch();
+      });
+    }
+    if (!batch.empty()) rank_batch();
+    return leaders.ranked();
+  }
+
+  [[nodiscard]] std::uint64_t evaluated() const override {
+    return static_cast<std::uint64_t>(subsets_up_to(judge_.system().places().size(), max_size_));
+  }
+
+ private:
+  Judge& judge_;
+  std::size_t max_size_;
+  const Progress& progress_;
+};
+
+}  // namespace
+
+// Most of a ranking is removed by its first few survivors, so it is read in long draughts.
+std::vector<Candidate> SubsetSearch::sieved(std::size_t count) {
+  const std::size_t draught = count == 1 ? 1 : 32 * std::min<std::size_t>(count, 1000);
+  std::vector<Candidate> survivors;
+  while (survivors.size() < count) {
+    const std::vector<Candidate> ranked = best(draught, survivors);
+    sieve(ranked, count, survivors);
+    if (ranked.size() < draught) break;
+  }
+  return survivors;
+}
+
+std::unique_ptr<SubsetSearch> start_search(Judge& judge, const SearchPlan& plan, Workplace& place) {
+  if (plan.search == Search::exhaustive) return std::make_unique<ExhaustiveSearch>(judge, place);
+  return std::make_unique<BoundedSearch>(judge, plan.complete_size, place.progress);
+}
+
+}  // namespace shoal

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "estimators/analysis.h"
+#include "estimators/judge.h"
+#include "estimators/search_plan.h"
+
+namespace shoal {
+
+// Ranks the proper subsets of a system as it stands, by its index.
+class SubsetSearch {
+ public:
+  virtual ~SubsetSearch() = default;
+
+  // The best that no survivor removes, best first.
+  virtual std::vector<Candidate> best(std::size_t count, std::span<const Candidate> survivors) = 0;
+  [[nodiscard]] virtual std::uint64_t evaluated() const = 0;
+
+  // The sieve's first survivors.
+  std::vector<Candidate> sieved(std::size_t count);
+};
+
+// The system must not be merged while the search lives.
+std::unique_ptr<SubsetSearch> start_search(Judge& judge, const SearchPlan& plan, Workplace& place);
+
+}  // namespace shoal

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "estimators/analysis.h"
+#include "estimators/judge.h"
+#include "estimators/search_plan.h"
+
+namespace shoal {
+
+// Decides, round by round, what the iterated sieve may merge.
+class StoppingRule {
+ public:
+  virtual ~StoppingRule() = default;
+
+  // The sieve's first survivors among the subsets that the rule accepts. None means stop.
+  // The whole system is accepted only when no smaller subset is.
+  virtual std::vector<Candidate> survivors(std::size_t count) = 0;
+  // Called after the judge has merged these places.
+  virtual void merged(const Members& places) = 0;
+
+  [[nodiscard]] virtual std::uint64_t evaluated() const = 0;
+};
+
+// The papers' rule: accept a subset whose index is above a threshold. It finds groups in noise.
+std::unique_ptr<StoppingRule> threshold_rule(Judge& judge, const SearchPlan& plan,
+                                             const AnalysisOptions& options, Workplace& place);
+
+// Accept a subset whose weakest split beats the best subset of nearly every surrogate system.
+std::unique_ptr<StoppingRule> calibrated_rule(Judge& judge, const SearchPlan& plan,
+                                              const AnalysisOptions& options, Workplace& place);
+
+}  // namespace shoal

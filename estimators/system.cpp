@@ -1,0 +1,121 @@
+#include "estimators/system.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace shoal {
+
+System::System(Frame frame, Backend& backend)
+    : backend_(&backend),
+      frame_(std::move(frame)),
+      places_(frame_.size()),
+      window_(backend.load(frame_, {})) {
+  std::iota(places_.begin(), places_.end(), 0);
+  for (const Variable place : places_) {
+    variables_.push_back({place});
+    entropies_.push_back(n_log_n(rows()) - column_sum(frame_[place]));
+  }
+}
+
+Members System::variables(std::span<const Variable> places) const {
+  Members all;
+  for (const Variable place : places)
+    all.insert(all.end(), variables_[place].begin(), variables_[place].end());
+  std::ranges::sort(all);
+  return all;
+}
+
+double System::cells(std::span<const Variable> places) const {
+  double cells = 1;
+  for (const Variable place : places) cells *= frame_[place].alphabet;
+  return cells;
+}
+
+std::vector<Information> System::measure(const Subsets& subsets) {
+  constexpr std::size_t kMostMembersAtOnce = 1U << 22U;
+  const Sum all_rows = n_log_n(rows());
+  const Sum whole = whole_sum();
+  const std::vector<Sum> sums = window_->sums(subsets);
+  std::vector<Information> measured(subsets.size());
+
+  Subsets rests;
+  std::vector<std::size_t> owners;
+  const auto count_rests = [&] {
+    const std::vector<Sum> rest_sums = window_->sums(rests);
+    for (std::size_t i = 0; i < owners.size(); ++i) {
+      measured[owners[i]].exchange = static_cast<double>(all_rows - sums[owners[i]] + whole - rest_sums[i]);
+    }
+    rests.clear();
+    owners.clear();
+  };
+
+  Members rest;
+  for (std::size_t i = 0; i < subsets.size(); ++i) {
+    const std::span<const Variable> subset = subsets[i];
+    double apart = 0;
+    double largest = 0;
+    double parameters = 0;
+    for (const Variable place : subset) {
+      apart += static_cast<double>(entropies_[place]);
+      largest = std::max(largest, static_cast<double>(entropies_[place]));
+      parameters += frame_[place].alphabet - 1;
+    }
+    const auto entropy = static_cast<double>(all_rows - sums[i]);
+    const bool is_whole = subset.size() == places_.size();
+    measured[i] = {entropy, apart - entropy, apart - largest, is_whole ? 0 : entropy,
+                   cells(subset) - 1 - parameters};
+    if (is_whole || rest_is_whole(subset.size())) continue;
+    rest = places_;
+    std::erase_if(rest, [&](Variable place) { return std::ranges::find(subset, place) != subset.end(); });
+    rests.add(rest);
+    owners.push_back(i);
+    if (rests.members().size() >= kMostMembersAtOnce) count_rests();
+  }
+  if (!rests.empty()) count_rests();
+  return measured;
+}
+
+CountTable System::table(std::span<const Variable> places) {
+  Subsets one;
+  one.add(places);
+  return std::move(window_->tables(one).front());
+}
+
+void System::merge(const Members& subset, Column column) {
+  const Variable place = subset.front();
+  variables_[place] = variables(subset);
+  std::erase_if(places_,
+                [&](Variable other) { return other != place && std::ranges::binary_search(subset, other); });
+  entropies_[place] = n_log_n(rows()) - column_sum(column);
+  window_->replace(place, column);
+  frame_[place] = std::move(column);
+  whole_sum_.reset();
+  rest_is_whole_.clear();
+}
+
+// A subset of k places misses one of any k + 1 disjoint bands. If each band alone tells the rows apart as
+// well as the whole system does, so does every rest. In a wide system that saves nearly all the counting.
+bool System::rest_is_whole(std::size_t size) {
+  if (const auto known = rest_is_whole_.find(size); known != rest_is_whole_.end()) return known->second;
+  constexpr std::size_t kNarrowestBand = 4;
+  if (places_.size() < (size + 1) * kNarrowestBand) return rest_is_whole_[size] = false;
+  std::vector<Members> members(size + 1);
+  for (std::size_t i = 0; i < places_.size(); ++i) members[i % members.size()].push_back(places_[i]);
+  Subsets bands;
+  for (const Members& band : members) bands.add(band);
+  const Sum whole = whole_sum();
+  return rest_is_whole_[size] =
+             std::ranges::all_of(window_->sums(bands), [&](Sum sum) { return sum == whole; });
+}
+
+Sum System::whole_sum() {
+  if (!whole_sum_) {
+    Subsets whole;
+    whole.add(places_);
+    whole_sum_ = window_->sums(whole).front();
+  }
+  return *whole_sum_;
+}
+
+}  // namespace shoal

@@ -1,0 +1,62 @@
+#include <algorithm>
+
+#include "estimators/search.h"
+#include "estimators/stopping_rule.h"
+
+namespace shoal {
+namespace {
+
+class ThresholdRule final : public StoppingRule {
+ public:
+  ThresholdRule(Judge& judge, const SearchPlan& plan, double threshold, Workplace& place)
+      : judge_(judge), plan_(plan), threshold_(threshold), place_(place) {}
+
+  std::vector<Candidate> survivors(std::size_t count) override {
+    std::vector<Candidate> survivors;
+    if (judge_.system().places().size() > 2) {
+      const auto search = start_search(judge_, plan_, place_);
+      survivors = search->sieved(count);
+      evaluated_ += search->evaluated();
+    }
+    std::erase_if(survivors, [&](const Candidate& candidate) {
+      return !(Merit{Standing::scored, threshold_} < candidate.merit);
+    });
+    if (!survivors.empty() || !is_one_whole()) return survivors;
+    Subsets whole;
+    whole.add(judge_.system().places());
+    return judge_.candidates(whole);
+  }
+
+  void merged(const Members& /*places*/) override {}
+  [[nodiscard]] std::uint64_t evaluated() const override { return evaluated_; }
+
+ private:
+  // The whole has no rest, and so no RI or Tc. Instead each member's tie to the others must pass, by zI.
+  bool is_one_whole() {
+    System& system = judge_.system();
+    Subsets singles;
+    for (const Variable place : system.places()) singles.add({place});
+    const std::vector<Information> measured = system.measure(singles);
+    const double cells = system.cells(system.places());
+    for (std::size_t i = 0; i < singles.size(); ++i) {
+      const double alphabet = system.cells(singles[i]);
+      if (!(zi_of(measured[i].exchange, (alphabet - 1) * (cells / alphabet - 1)) > threshold_)) return false;
+    }
+    return true;
+  }
+
+  Judge& judge_;
+  SearchPlan plan_;
+  double threshold_;
+  Workplace& place_;
+  std::uint64_t evaluated_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<StoppingRule> threshold_rule(Judge& judge, const SearchPlan& plan,
+                                             const AnalysisOptions& options, Workplace& place) {
+  return std::make_unique<ThresholdRule>(judge, plan, options.structure.threshold, place);
+}
+
+}  // namespace shoal

@@ -1,0 +1,115 @@
+// Times the engine on one CPU thread, on all of them, and on the GPU if there is one.
+
+#include <benchmark/benchmark.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <functional>
+#include <numeric>
+#include <string>
+
+#include "estimators/analysis.h"
+#include "tests/support/systems.h"
+
+namespace shoal::testing {
+namespace {
+
+struct Shape {
+  std::size_t width;
+  std::size_t rows;
+  Symbol alphabet;
+  double noise;  // 1 makes the variables independent.
+
+  [[nodiscard]] std::string name() const {
+    return std::to_string(width) + "x" + std::to_string(rows) + "/symbols:" + std::to_string(alphabet) +
+           "/noise:" + std::to_string(static_cast<int>(100 * noise));
+  }
+  [[nodiscard]] Frame make(std::size_t extra_rows = 0) const {
+    Random random(1);
+    return grouped(random, width, rows + extra_rows, alphabet, noise);
+  }
+};
+
+struct Machine {
+  std::string name;
+  BackendChoice backend;
+  int threads;
+};
+
+using Job = void (*)(benchmark::State&, const Shape&, Engine&);
+
+AnalysisOptions exhaustive() {
+  AnalysisOptions options;
+  options.structure.index = Index::ri;
+  options.structure.search = Search::exhaustive;
+  return options;
+}
+
+void every_subset(benchmark::State& state, const Shape& shape, Engine& engine) {
+  const Frame frame = shape.make();
+  Workplace place{engine, "", ignore_progress, {}};
+  while (state.KeepRunning()) benchmark::DoNotOptimize(rank(frame, exhaustive(), {}, place));
+}
+
+void sliding(benchmark::State& state, const Shape& shape, Engine& engine) {
+  constexpr Row kHop = 10;
+  const Frame frame = shape.make(kHop * state.max_iterations);
+  Workplace place{engine, "sliding", ignore_progress, {}};
+  rank(rows_of(frame, 0, shape.rows), exhaustive(), {}, place);
+  for (Row first = kHop; state.KeepRunning(); first += kHop) {
+    benchmark::DoNotOptimize(rank(rows_of(frame, first, shape.rows), exhaustive(), {}, place));
+  }
+}
+
+void report(benchmark::State& state, const Shape& shape, Engine& engine) {
+  Observations window{shape.make(), std::vector<std::uint64_t>(shape.rows)};
+  std::iota(window.steps.begin(), window.steps.end(), 0);
+  Workplace place{engine, "", ignore_progress, {}};
+  while (state.KeepRunning()) benchmark::DoNotOptimize(analyze(window, {}, place));
+}
+
+void add(const std::string& name, Job job, const Machine& machine, const std::vector<Shape>& shapes) {
+  for (const Shape& shape : shapes) {
+    benchmark::RegisterBenchmark(
+        (name + "/" + machine.name + "/" + shape.name()).c_str(),
+        [=](benchmark::State& state) {
+          Engine engine({.backend = machine.backend, .on_fallback = {}});
+          tbb::task_arena(machine.threads).execute([&] { job(state, shape, engine); });
+        })
+        ->Unit(benchmark::kMillisecond)
+        ->UseRealTime();
+  }
+}
+
+void add_all() {
+  std::vector<Machine> machines{{"one_core", BackendChoice::cpu, 1},
+                                {"all_cores", BackendChoice::cpu, tbb::task_arena::automatic}};
+  if (probe_backends().back().usable) machines.push_back({"cuda", BackendChoice::cuda, 1});
+  for (const Machine& machine : machines) {
+    add("every_subset", every_subset, machine,
+        {{22, 1000, 2, 1},
+         {22, 1000, 3, 1},
+         {22, 1000, 3, 0.1},
+         {23, 200, 3, 0.5},
+         {18, 10'000, 2, 0.5},
+         {20, 1000, 8, 0.3}});
+    add("sliding", sliding, machine, {{20, 1000, 3, 0.5}, {20, 1000, 2, 0.2}});
+    add("report", report, machine,
+        {{12, 1000, 3, 0.5},
+         {32, 1000, 3, 0.5},
+         {52, 1000, 3, 0.5},
+         {52, 10'000, 3, 0.5},
+         {150, 1000, 3, 1}});
+    if (machine.backend != BackendChoice::cuda) continue;
+    add("every_subset", every_subset, machine, {{30, 1000, 3, 1}, {30, 1000, 3, 0.5}, {30, 1000, 3, 0.1}});
+    add("report", report, machine, {{500, 1000, 3, 1}, {500, 1000, 3, 0.5}});
+  }
+}
+
+}  // namespace
+}  // namespace shoal::testing
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  shoal::testing::add_all();
+  benchmark::RunSpecifiedBenchmarks();
+}
