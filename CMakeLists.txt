@@ -14,8 +14,19 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Werror;-ffp-contract=off>")
 include_directories(${PROJECT_SOURCE_DIR})
 
+# For code that runs rarely, where optimising would only lengthen the build.
+set(SHOAL_COLD_CODE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka>=2.0.2)
+
 add_subdirectory(kernels)
 add_subdirectory(estimators)
+add_subdirectory(config)
+add_subdirectory(stream)
+add_subdirectory(app)
 
 if(SHOAL_TESTS)
   enable_testing()

@@ -1,0 +1,22 @@
+find_package(CLI11 REQUIRED)
+
+add_library(shoal_app STATIC
+  analyze.cpp
+  check.cpp
+  demo.cpp
+  demo_view.cpp
+  plant.cpp
+  rank.cpp
+  report_view.cpp
+  serve.cpp
+  settings.cpp
+  signals.cpp
+  terminal.cpp)
+target_link_libraries(shoal_app PUBLIC shoal_stream)
+target_compile_options(shoal_app PRIVATE ${SHOAL_COLD_CODE})
+
+add_executable(shoal main.cpp)
+target_link_libraries(shoal PRIVATE shoal_app CLI11::CLI11)
+target_compile_definitions(shoal PRIVATE SHOAL_VERSION="${PROJECT_VERSION}")
+target_compile_options(shoal PRIVATE -O0)  # CLI11 takes long to optimise, and runs once.
+set_target_properties(shoal PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "config/loader.h"
+#include "estimators/options.h"
+
+namespace shoal {
+
+struct Arguments {
+  SettingSources sources;
+  bool json = false;  // Even on a terminal.
+  std::string file;
+  RankOptions rank;
+  std::optional<std::uint64_t> demo_snapshots;
+};
+
+// Each returns when it is done, and throws if it fails.
+void run_serve(const Arguments& arguments);
+void run_demo(const Arguments& arguments);
+void run_analyze(const Arguments& arguments);
+void run_rank(const Arguments& arguments);
+void run_check(const Arguments& arguments);
+void run_settings(const Arguments& arguments);
+
+}  // namespace shoal

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "app/terminal.h"
+#include "stream/report.h"
+
+namespace shoal {
+
+// Sets each report on the demo's plant beside what was planted: in full when something is new, and
+// otherwise in one line.
+class DemoView {
+ public:
+  explicit DemoView(Style style) : style_(style) {}
+
+  std::string draw(const Report& report);
+
+ private:
+  Style style_;
+  std::string last_table_;
+};
+
+}  // namespace shoal

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+
+#include "app/commands.h"
+#include "app/report_view.h"
+#include "app/terminal.h"
+#include "stream/file_pipeline.h"
+
+namespace shoal {
+
+// What the commands that read a file share: where progress, warnings and results go.
+class FileCommand {
+ public:
+  explicit FileCommand(const Arguments& arguments)
+      : path_(arguments.file), json_(arguments.json || !is_terminal(stdout)) {}
+
+  FileRun run() {
+    return {.path = path_,
+            .progress = std::bind_front(&Console::progress, &console_),
+            .warn = std::bind_front(&Console::warn, &console_)};
+  }
+
+  auto printer() {
+    return [this](const auto& result) {
+      console_.print(json_ ? to_json(result) + '\n' : draw(result, Style::of(stdout)));
+    };
+  }
+
+ private:
+  std::string path_;
+  bool json_;
+  Console console_;
+};
+
+}  // namespace shoal

@@ -1,0 +1,93 @@
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <map>
+
+#include "app/commands.h"
+#include "stream/text.h"
+
+namespace shoal {
+namespace {
+
+enum ExitStatus : std::uint8_t { kDone = 0, kFailed = 1, kWrongUse = 2 };
+
+int fail(ExitStatus status, std::string_view message) {
+  std::fputs(fmt::format("shoal: {}\n", printable(message)).c_str(), stderr);
+  return status;
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Finds which signals act together, and which group drives which.", "shoal");
+  app.set_version_flag("--version", "shoal " SHOAL_VERSION);
+  app.require_subcommand(0, 1);
+  app.fallthrough();
+
+  Arguments arguments;
+  app.add_option("--config", arguments.sources.file, "Read settings from a YAML file")->type_name("FILE");
+  app.add_option("--set", "Set one setting, such as window.size=500; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  app.add_flag("--json", arguments.json, "Print JSON lines on a terminal too");
+
+  std::map<const CLI::App*, void (*)(const Arguments&)> actions;
+  const auto command = [&](const char* name, void (*action)(const Arguments&), const char* help) {
+    CLI::App* added = app.add_subcommand(name, help);
+    added->footer("--config FILE, --set KEY=VALUE and --json work with every command.");
+    actions[added] = action;
+    return added;
+  };
+  const auto with_file = [&](CLI::App* added) {
+    added->add_option("FILE", arguments.file, "CSV with a header, or JSON Lines; - is standard input")
+        ->required();
+    return added;
+  };
+  command("serve", run_serve, "Read snapshots from Kafka and publish a report for each window");
+  command("demo", run_demo, "Watch the daemon find a simulated plant's groups; needs no Kafka")
+      ->add_option("--snapshots", arguments.demo_snapshots,
+                   "Stop after this many (default: never on a terminal, else once the plant has changed)")
+      ->check(CLI::Range(std::int64_t{1}, std::int64_t{1'000'000'000}).description(""));
+  with_file(command("analyze", run_analyze, "Find the groups and flows in a file"));
+  CLI::App* rank =
+      with_file(command("rank", run_rank, "List a file's best subsets, without merging or testing them"));
+  rank->add_option("--top", arguments.rank.top, "How many to list")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1'000'000));
+  rank->add_flag("--sieve", arguments.rank.sieve, "Leave out the subsets and supersets of a better subset");
+  command("check", run_check, "Validate the settings offline, and list the usable back ends");
+  command("settings", run_settings, "List every setting, as Markdown");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return fail(kWrongUse, fmt::format("{}; see shoal --help", error.what()));
+  }
+  if (app.get_subcommands().empty()) {
+    std::fputs(app.help().c_str(), stderr);
+    return kWrongUse;
+  }
+  arguments.sources.assignments = app.get_option("--set")->results();
+  actions.at(app.get_subcommands().front())(arguments);
+  return kDone;
+}
+
+}  // namespace
+}  // namespace shoal
+
+int main(int argc, char** argv) {
+  using namespace shoal;
+  try {
+    return run(argc, argv);
+  } catch (const SettingsError& error) {
+    return fail(kWrongUse, error.what());
+  } catch (const SearchTooLarge& error) {
+    return fail(kWrongUse, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(kFailed, "out of memory; lower window.size or limits.table_memory");
+  } catch (const std::exception& error) {
+    return fail(kFailed, error.what());
+  }
+}

@@ -1,0 +1,81 @@
+#include "app/plant.h"
+
+#include <fmt/core.h>
+
+namespace shoal {
+namespace {
+
+bool is_faulty(std::uint64_t snapshot) { return snapshot / Plant::kActLength % 2 == 1; }
+
+std::array<Act, 2> write_acts() {
+  const PlantedGroup boiler{"boiler", {"burner", "steam_bar", "steam_flow"}};
+  const PlantedGroup turbine{"turbine", {"power_kw", "rotor_rpm", "torque"}};
+  const PlantedGroup interlock{"interlock", {"alarm", "valve_a", "valve_b"}};
+  const PlantedGroup cooling{"cooling", {"coolant_flow", "coolant_temp"}};
+  const PlantedGroup pump{"worn pump", {"pump_amps", "pump_shake"}};
+  const PlantedFlow steam{boiler, turbine, 2};
+  return {Act{"Healthy. The alarm sounds when the valves disagree, which no pair of the three signals shows.",
+              {boiler, turbine, interlock, cooling},
+              {steam}},
+          Act{"Faulty. The cooling loop has come apart, and a worn pump shakes whenever its current strays.",
+              {boiler, turbine, interlock, pump},
+              {steam}}};
+}
+
+}  // namespace
+
+const Act& Plant::act_at(std::uint64_t snapshot) {
+  static const std::array<Act, 2> acts = write_acts();
+  return acts.at(is_faulty(snapshot) ? 1 : 0);
+}
+
+double Plant::noise(double size) { return std::normal_distribution(0.0, size)(random_); }
+
+bool Plant::chance(double probability) { return std::bernoulli_distribution(probability)(random_); }
+
+std::string Plant::next_snapshot() {
+  const bool faulty = is_faulty(made_++);
+  std::string json;
+  const auto put = [&](std::string_view name, const auto& value) {
+    json += fmt::format("{}\"{}\": {}", json.empty() ? "{" : ", ", name, value);
+  };
+  const auto measure = [&](std::string_view name, double mean, double scale, double swing) {
+    put(name, fmt::format("{:.2f}", mean + scale * (swing + noise(0.3))));
+  };
+
+  const double firing = noise(1);
+  measure("burner", 62, 6, firing);
+  measure("steam_bar", 41, 1.5, firing);
+  measure("steam_flow", 118, 9, firing);
+
+  const double drive = 0.9 * earlier_firing_[1] + noise(0.4);
+  earlier_firing_ = {firing, earlier_firing_[0]};
+  measure("rotor_rpm", 3000, 12, drive);
+  measure("torque", 15.2, 0.8, drive);
+  measure("power_kw", 4800, 210, drive);
+
+  const bool a_open = chance(0.5);
+  const bool b_open = chance(0.5);
+  put("valve_a", a_open ? R"("open")" : R"("shut")");
+  put("valve_b", b_open ? R"("open")" : R"("shut")");
+  put("alarm", (a_open != b_open) != chance(0.03));
+
+  const double cooling = noise(1);
+  measure("coolant_flow", 80, 5, cooling);
+  measure("coolant_temp", 34, 2, faulty ? noise(1) : -cooling);
+
+  const double load = noise(1);
+  measure("pump_amps", 27, 2, load);
+  const double shaken_by = faulty ? load : noise(1);
+  measure("pump_shake", 2, 0.6, shaken_by * shaken_by);
+
+  // Slow drifts, which look related to anything if their levels are compared.
+  ambient_ += 0.001 * (18 - ambient_) + noise(0.1);
+  tank_ += 0.001 * (60 - tank_) + noise(0.4);
+  put("ambient_temp", fmt::format("{:.2f}", ambient_));
+  put("tank_level", fmt::format("{:.2f}", tank_));
+  put("firmware", R"("4.2.1")");
+  return json + '}';
+}
+
+}  // namespace shoal

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <random>
+#include <string>
+#include <vector>
+
+namespace shoal {
+
+struct PlantedGroup {
+  std::string label;
+  std::vector<std::string> variables;  // In natural order.
+};
+
+struct PlantedFlow {
+  PlantedGroup from;
+  PlantedGroup to;
+  std::size_t delay = 0;
+};
+
+// What ties a plant's signals together for a while.
+struct Act {
+  std::string story;
+  std::vector<PlantedGroup> groups;
+  std::vector<PlantedFlow> flows;
+};
+
+// The demo's small power plant. It alternates between two acts, healthy and faulty.
+class Plant {
+ public:
+  static constexpr std::uint64_t kActLength = 2400;  // In snapshots.
+
+  explicit Plant(std::uint64_t seed) : random_(seed) {}
+
+  static const Act& act_at(std::uint64_t snapshot);
+
+  // As a JSON object.
+  std::string next_snapshot();
+
+ private:
+  double noise(double size);
+  bool chance(double probability);
+
+  std::mt19937_64 random_;
+  std::uint64_t made_ = 0;
+  std::array<double, 2> earlier_firing_{};  // Newest first.
+  double ambient_ = 18;
+  double tank_ = 60;
+};
+
+}  // namespace shoal

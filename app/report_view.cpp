@@ -1,0 +1,181 @@
+#include "app/report_view.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace shoal {
+namespace {
+
+using Align = Table::Align;
+
+std::string bits(double value) { return fmt::format("{:.3f}", std::max(0.0, value)); }
+
+std::string figure(const std::optional<double>& value) {
+  if (!value) return "–";
+  return fmt::format("{:.{}f}", *value, std::abs(*value) < 1 ? 3 : std::abs(*value) < 100 ? 2 : 0);
+}
+
+std::string index_title(Index index) { return index == Index::tc ? "Tc" : index == Index::zi ? "zI" : "RI"; }
+
+std::string index_figure(const ScoredSubset& subset, Index index) {
+  const std::optional<double>& value = index == Index::tc   ? subset.tc
+                                       : index == Index::zi ? subset.zi
+                                                            : subset.ri;
+  return !subset.ri && !value ? "isolated" : figure(value);
+}
+
+std::string section(std::string_view title, const std::string& body, const Style& style) {
+  return fmt::format("\n{}\n{}", style.bold(title), body);
+}
+
+std::string title(const Heading& heading, const Style& style) {
+  const WindowSummary& window = heading.window;
+  return fmt::format("{}  snapshots {} to {}, {}\n", style.bold(style.cyan(printable(heading.system))),
+                     with_commas(window.first), with_commas(window.last),
+                     counted(window.variables.size(), "variable"));
+}
+
+std::string notes(const Heading& heading, const Coverage& coverage, const Style& style) {
+  std::string text;
+  std::map<Unusable, std::vector<std::string>> set_aside;
+  for (const SetAside& variable : heading.window.set_aside) set_aside[variable.why].push_back(variable.name);
+  Table table({{"", Align::wrap}, {"", Align::wrap}});
+  for (const auto& [why, names] : set_aside) table.add({listed(names), std::string(explain(why))});
+  if (!set_aside.empty()) text += section("Set aside", table.draw(style), style);
+
+  std::string lines;
+  for (const std::string& caveat : heading.caveats) lines += style.yellow(paragraph(caveat, style));
+  std::map<Method, std::size_t> methods;
+  for (const AnalysedVariable& variable : heading.window.variables) ++methods[variable.coding.method];
+  std::vector<std::string> codings;
+  codings.reserve(methods.size());
+  for (const auto& [method, count] : methods) codings.push_back(fmt::format("{} {}", count, name_of(method)));
+  if (coverage.evaluated > 0) {
+    const std::string against =
+        coverage.surrogates > 0 ? ", against " + counted(coverage.surrogates, "surrogate") : "";
+    lines += style.dim(paragraph(
+        fmt::format("Scored {}, including all of up to {} variables{}. Coding: {}.",
+                    counted(coverage.evaluated, "subset"), coverage.max_size, against, listed(codings)),
+        style));
+  }
+  return text + (lines.empty() ? "" : section("Notes", lines, style)) + '\n';
+}
+
+class ReportView {
+ public:
+  ReportView(const Report& report, const Style& style) : report_(report), style_(style) {
+    for (const Group& group : report.findings.groups)
+      place_of_.emplace(group.subset.variables, place_of_.size());
+  }
+
+  std::string groups() const {
+    if (report_.findings.groups.empty())
+      return paragraph("None: no variables act together beyond chance.", style_);
+    Table table({{"", Align::left},
+                 {"variables", Align::wrap},
+                 {"integration"},
+                 {index_title(report_.heading.index)},
+                 {"p"},
+                 {"role", Align::left}});
+    std::vector<bool> grouped(report_.heading.window.variables.size());
+    for (const Group& group : report_.findings.groups) {
+      if (report_.is_top_level(group)) add_branch(table, place_of_.at(group.subset.variables), "", "");
+      for (const Variable member : group.subset.variables) grouped[member] = true;
+    }
+    Members alone;
+    for (Variable variable = 0; variable < grouped.size(); ++variable) {
+      if (!grouped[variable]) alone.push_back(variable);
+    }
+    return table.draw(style_) +
+           (alone.empty() ? "" : style_.dim(paragraph("In no group: " + names(alone), style_)));
+  }
+
+  std::string flows() const {
+    if (report_.findings.flows.empty()) return paragraph("None found.", style_);
+    Table table({{"from", Align::left}, {""}, {"to", Align::left}, {"delay"}, {"TE"}, {"D"}, {"p"}});
+    for (const Flow& flow : report_.findings.flows) {
+      table.add({label(flow.from), "→", label(flow.to), std::to_string(flow.delay), bits(flow.te),
+                 fmt::format("{:.2f}", flow.d), figure(flow.p)});
+    }
+    return table.draw(style_);
+  }
+
+ private:
+  std::string names(const Members& members) const { return listed(report_.heading.names(members)); }
+
+  // A group by its id and, if it is small, its members.
+  std::string label(const Members& members) const {
+    const auto group = place_of_.find(members);
+    if (group == place_of_.end()) return names(members);
+    const std::string all = names(members);
+    return fmt::format(
+        "{} {}", style_.cyan(report_.group_ids[group->second]),
+        style_.dim('(' + (all.size() <= 22 ? all : counted(members.size(), "variable")) + ')'));
+  }
+
+  // A row lists what its merge joined: the groups below it by id, then lone variables.
+  void add_branch(Table& table, std::size_t place, const std::string& lead, const std::string& indent) const {
+    const Group& group = report_.findings.groups[place];
+    std::vector<std::size_t> children;
+    std::vector<std::string> parts;
+    Members lone;
+    for (const Members& part : group.parts) {
+      if (const auto child = place_of_.find(part); child != place_of_.end()) {
+        children.push_back(child->second);
+        parts.push_back(style_.cyan(report_.group_ids[child->second]));
+      } else {
+        lone.insert(lone.end(), part.begin(), part.end());
+      }
+    }
+    if (!lone.empty()) parts.push_back(names(lone));
+    std::string joined;
+    for (const std::string& part : parts) joined += (joined.empty() ? "" : " + ") + part;
+    table.add({style_.dim(lead) + style_.cyan(report_.group_ids[place]), joined,
+               bits(group.subset.integration), index_figure(group.subset, report_.heading.index),
+               figure(group.subset.p), group.role == Role::none ? "" : std::string(name_of(group.role))});
+    for (const std::size_t child : children) {
+      const bool last = child == children.back();
+      add_branch(table, child, indent + (last ? "└ " : "├ "), indent + (last ? "  " : "│ "));
+    }
+  }
+
+  const Report& report_;
+  const Style& style_;
+  std::map<Members, std::size_t> place_of_;
+};
+
+}  // namespace
+
+std::string listed(const std::vector<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) text += (text.empty() ? "" : ", ") + printable(name);
+  return text;
+}
+
+std::string draw(const Report& report, const Style& style) {
+  const ReportView view(report, style);
+  return title(report.heading, style) + section("Groups", view.groups(), style) +
+         section("Flows", view.flows(), style) + notes(report.heading, report.findings.coverage, style);
+}
+
+std::string draw(const RankReport& report, const Style& style) {
+  const Heading& heading = report.heading;
+  Table table(
+      {{""}, {"variables", Align::wrap}, {index_title(heading.index)}, {"integration"}, {"MI with rest"}});
+  std::size_t place = 0;
+  for (const ScoredSubset& subset : report.ranking.subsets) {
+    table.add({style.dim(std::to_string(++place)), listed(heading.names(subset.variables)),
+               index_figure(subset, heading.index), bits(subset.integration),
+               bits(subset.mutual_information)});
+  }
+  const std::string body = place > 0
+                               ? table.draw(style)
+                               : paragraph("None: ranking needs at least three usable variables.", style);
+  return title(heading, style) + section("Best subsets", body, style) +
+         notes(heading, report.ranking.coverage, style);
+}
+
+}  // namespace shoal

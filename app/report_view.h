@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/terminal.h"
+#include "stream/report.h"
+
+namespace shoal {
+
+// For people: the hierarchy as a tree, and the rest as tables.
+std::string draw(const Report& report, const Style& style);
+std::string draw(const RankReport& report, const Style& style);
+
+// Separated by commas, and safe to print.
+std::string listed(const std::vector<std::string>& names);
+
+}  // namespace shoal

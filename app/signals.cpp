@@ -1,0 +1,21 @@
+#include "app/signals.h"
+
+#include <csignal>
+
+namespace shoal {
+namespace {
+
+std::atomic<bool> stop_requested = false;
+
+}  // namespace
+
+std::atomic<bool>& stop_on_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { stop_requested = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  return stop_requested;
+}
+
+}  // namespace shoal

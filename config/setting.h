@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/settings.h"
+
+namespace shoal {
+
+// Says what was expected. The loader adds the key and where it was set.
+class BadValue : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// One value as the user gave it, with ${VAR} substituted.
+struct Given {
+  std::string_view entry;          // For a map: the rest of the key.
+  std::vector<std::string> items;  // A scalar is one item, and null is none.
+};
+
+enum class Shape : std::uint8_t { scalar, list, map };
+
+struct Setting {
+  std::string_view key;
+  std::string_view help;
+  std::string values;   // What is accepted, in words.
+  std::string initial;  // The default, in words.
+  Shape shape = Shape::scalar;
+  std::function<void(const Given&)> assign;  // Throws BadValue.
+};
+
+// Every setting, in the manual's order, each writing to its field of `settings`.
+std::vector<Setting> declare_settings(Settings& settings);
+
+// Throws SettingsError where settings contradict each other.
+void check_together(const Settings& settings);
+
+// The manual's page of settings, in Markdown.
+std::string settings_page();
+
+}  // namespace shoal

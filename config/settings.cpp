@@ -1,0 +1,234 @@
+#include "config/settings.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "config/setting.h"
+#include "config/values.h"
+#include "kernels/frame.h"
+
+namespace shoal {
+namespace {
+
+Words<Method> methods() {
+  return {{"auto", Method::automatic},
+          {"symbols", Method::symbols},
+          {"quantile", Method::quantile},
+          {"change", Method::change},
+          {"trend", Method::trend}};
+}
+Words<Index> indices() { return {{"tc", Index::tc}, {"zi", Index::zi}, {"ri", Index::ri}}; }
+Words<Search> searches() {
+  return {{"auto", Search::automatic}, {"exhaustive", Search::exhaustive}, {"bounded", Search::bounded}};
+}
+Values<std::size_t> count(std::size_t least, std::size_t most) { return between(least, most); }
+Values<std::size_t> bin_counts() { return count(2, 64); }
+Values<double> dead_bands() { return between(0.0, 100.0); }
+
+template <class T>
+T parse(const Values<T>& values, const std::string& text) {
+  std::optional<T> value = values.parse(text);
+  if (!value) throw BadValue("expected " + values.description);
+  return std::move(*value);
+}
+
+template <class T>
+T parse(const Values<T>& values, const Given& given) {
+  return parse(values, given.items.empty() ? std::string() : given.items.front());
+}
+
+template <class T>
+Setting scalar(std::string_view key, T& field, const Values<T>& values, std::string_view help) {
+  return {key,
+          help,
+          values.description,
+          fmt::format("`{}`", values.print(field)),
+          Shape::scalar,
+          [&field, values](const Given& given) { field = parse(values, given); }};
+}
+
+// Null unsets it again.
+Setting optional(std::string_view key, std::optional<std::size_t>& field, const Values<std::size_t>& values,
+                 std::string when_unset, std::string_view help) {
+  return {key,
+          help,
+          values.description,
+          std::move(when_unset),
+          Shape::scalar,
+          [&field, values](const Given& given) {
+            field = given.items.empty() ? std::nullopt : std::optional(parse(values, given));
+          }};
+}
+
+Setting topics(std::string_view key, std::vector<std::string>& field, std::string_view help) {
+  return {key,
+          help,
+          "a list of topic names",
+          fmt::format("`[{}]`", field.front()),
+          Shape::list,
+          [&field](const Given& given) {
+            if (given.items.empty()) throw BadValue("expected at least one topic");
+            field.clear();
+            for (const std::string& item : given.items) {
+              if (std::ranges::count(field, item) == 0) field.push_back(parse(topic_name(), item));
+            }
+          }};
+}
+
+Setting properties(std::string_view key, std::map<std::string, std::string>& field, std::string_view help) {
+  return {key, help, "a map of names to text", "none", Shape::map, [&field](const Given& given) {
+            if (given.items.empty()) throw BadValue("expected text; quote a value that starts with # or !");
+            field[std::string(given.entry)] = given.items.front();
+          }};
+}
+
+Setting overrides(std::string_view key, CodingSettings& coding, std::string_view help) {
+  return {key,
+          help,
+          "a map of names to a method, or to `method`, `bins` and `dead_band`",
+          "none",
+          Shape::map,
+          [&coding](const Given& given) {
+            // A variable's name may itself hold dots, so only a known ending is a field.
+            const auto variable = [&](std::string_view ending) -> CodingOverride& {
+              return coding.variables[std::string(given.entry.substr(0, given.entry.size() - ending.size()))];
+            };
+            if (given.entry.ends_with(".bins")) {
+              variable(".bins").bins = parse(bin_counts(), given);
+            } else if (given.entry.ends_with(".dead_band")) {
+              variable(".dead_band").dead_band = parse(dead_bands(), given);
+            } else {
+              variable(given.entry.ends_with(".method") ? ".method" : "").method =
+                  parse(one_of(methods()), given);
+            }
+          }};
+}
+
+}  // namespace
+
+std::vector<Setting> declare_settings(Settings& s) {
+  StructureOptions& structure = s.analysis.structure;
+  FlowOptions& flow = s.analysis.flow;
+  return {
+      scalar(
+          "backend", s.engine.backend,
+          one_of<BackendChoice>({{"auto", BackendChoice::automatic},
+                                 {"cpu", BackendChoice::cpu},
+                                 {"cuda", BackendChoice::cuda}}),
+          "Where counting runs. `auto` redoes a window on the CPU if the GPU fails; `cuda` stops instead."),
+      optional("threads", s.threads, count(1, 256), "all cores", "Threads that analyse windows."),
+      scalar("seed", s.analysis.seed, between<std::uint64_t>(0, UINT64_MAX),
+             "Seeds the surrogates and the reference system. The same data and seed give the same report."),
+
+      scalar("kafka.brokers", s.kafka.brokers, any_text(), "Bootstrap servers, separated by commas."),
+      scalar("kafka.group", s.kafka.group, any_text(),
+             "The consumer group. A new one starts at the earliest offset."),
+      properties("kafka.properties", s.kafka.properties,
+                 "Passed to librdkafka's consumer and producer: TLS, SASL, tuning."),
+
+      topics("input.topics", s.input.topics, "Where snapshots come from. The message key names the system."),
+      scalar("input.format", s.input.format,
+             one_of<Format>({{"auto", Format::automatic}, {"json", Format::json}, {"csv", Format::csv}}),
+             "`auto` is JSON on a topic; a file goes by its extension, or else by its first character. "
+             "`csv` is for files only."),
+      scalar("input.ordered", s.analysis.ordered, true_or_false(),
+             "Whether rows follow each other in time. For separate cases, `false` turns off change coding "
+             "and flows, and makes surrogates plain shuffles."),
+
+      scalar("output.reports", s.output.reports, topic_name(), "Gets one report for each window."),
+      scalar("output.events", s.output.events, topic_name(),
+             "Reserved for events. This version raises none."),
+      scalar("output.rejects", s.output.rejects, topic_name(), "Gets each message that cannot be used."),
+
+      scalar("coding.method", s.coding.rule.method, one_of(methods()),
+             "How values become symbols: each distinct value, bins of levels, bins of changes, or "
+             "down/steady/up. `auto` chooses for each variable."),
+      scalar("coding.bins", s.coding.rule.bins, bin_counts(),
+             "Equally filled bins for `quantile` and `change`."),
+      scalar("coding.dead_band", s.coding.rule.dead_band, dead_bands(),
+             "`trend` calls a change steady up to this share of the signal's mean absolute change."),
+      overrides("coding.variables", s.coding,
+                "Exceptions by variable, as in `{mode: symbols, level: {method: quantile, bins: 5}}`."),
+
+      optional("window.size", s.window.size, count(2, kMaxRows),
+               fmt::format("`{}`; a file is one window", kDaemonWindow), "Snapshots in a window."),
+      optional("window.hop", s.window.hop, count(1, 1'000'000'000), "a tenth of the size",
+               "Snapshots from one report to the next."),
+
+      scalar("structure.index", structure.index, one_of(indices()), "What subsets are ranked by."),
+      scalar("structure.search", structure.search, one_of(searches()),
+             "Which subsets are scored: as many as the size of the system allows, all, or those up to "
+             "`structure.max_size`."),
+      scalar("structure.max_size", structure.max_size, count(2, 16),
+             "The largest subset in a `bounded` search."),
+      scalar("structure.stop", structure.stop,
+             one_of<Stop>({{"calibrated", Stop::calibrated}, {"threshold", Stop::threshold}}),
+             "When merging stops. `threshold` is the papers' rule, which also finds groups in noise."),
+      scalar("structure.alpha", structure.alpha, between(0.001, 0.2),
+             "The share of structureless windows that may show a group, and likewise a flow. Work grows "
+             "with its inverse."),
+      scalar("structure.threshold", structure.threshold, between(0.0, 1e9),
+             "The `threshold` rule merges while the best index is above this."),
+      scalar("structure.subsets", structure.subsets, count(0, 1000),
+             "Survivors of the first sieve to report."),
+
+      scalar("flow.enabled", flow.enabled, true_or_false(), "Whether to look for flows."),
+      scalar("flow.history", flow.history, count(1, 8),
+             "Steps of the target's own past that a source must beat."),
+      scalar("flow.max_delay", flow.max_delay, count(1, 100), "Source delays from 1 up to this are tried."),
+      scalar("flow.max_states", flow.max_states, count(0, 65'536),
+             "A group with more joint states is coarsened to its commonest. 0 suits the window."),
+
+      scalar("limits.table_memory", s.engine.table_bytes, byte_size(std::size_t{1} << 20U),
+             "Bounds one table of subset counts, and all that are kept between windows."),
+      scalar("limits.message_bytes", s.limits.message_bytes, byte_size(1024),
+             "The largest message, or row of a file."),
+      scalar("limits.name_bytes", s.limits.name_bytes, count(1, 65'536),
+             "The longest name of a variable or a system."),
+      scalar("limits.variables", s.limits.variables, count(1, 1'000'000),
+             "Variables in one system's window."),
+      scalar("limits.systems", s.limits.systems, count(1, 10'000'000), "Systems in one process."),
+
+      scalar("http.listen", s.listen, host_and_port(),
+             "Serves `/metrics`, `/healthz` and `/readyz`, without authentication. Port 0 picks a free one."),
+  };
+}
+
+void check_together(const Settings& settings) {
+  const OutputSettings& output = settings.output;
+  for (const auto& [key, topic] : {std::pair{"reports", output.reports}, std::pair{"events", output.events},
+                                   std::pair{"rejects", output.rejects}}) {
+    if (std::ranges::count(settings.input.topics, topic) > 0) {
+      throw SettingsError(fmt::format(
+          "output.{}: {} is also in input.topics, so shoal would read its own output", key, topic));
+    }
+  }
+  const auto check_order = [&](const std::string& key, Method method) {
+    if (!settings.analysis.ordered && (method == Method::change || method == Method::trend)) {
+      throw SettingsError(
+          fmt::format("{}: `{}` needs rows in time order, but input.ordered is false", key, name_of(method)));
+    }
+  };
+  check_order("coding.method", settings.coding.rule.method);
+  for (const auto& [name, exception] : settings.coding.variables) {
+    check_order("coding.variables." + name, exception.method.value_or(Method::automatic));
+  }
+  if (settings.analysis.flow.max_states == 1) {
+    throw SettingsError("flow.max_states: one state carries no information; use 0, or at least 2");
+  }
+}
+
+CodingRule CodingSettings::rule_for(std::string_view variable) const {
+  const auto found = variables.find(variable);
+  if (found == variables.end()) return rule;
+  return {.method = found->second.method.value_or(rule.method),
+          .bins = found->second.bins.value_or(rule.bins),
+          .dead_band = found->second.dead_band.value_or(rule.dead_band)};
+}
+
+std::string_view name_of(Method method) { return word_for(methods(), method); }
+std::string_view name_of(Index index) { return word_for(indices(), index); }
+std::string_view name_of(Search search) { return word_for(searches(), search); }
+
+}  // namespace shoal

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "config/settings.h"
+
+namespace shoal {
+
+// The values that a setting accepts.
+template <class T>
+struct Values {
+  std::string description;                                    // Completes "expected ...".
+  std::function<std::optional<T>(const std::string&)> parse;  // Empty if the text is not one of them.
+  std::function<std::string(const T&)> print;
+};
+
+template <class T>
+Values<T> between(T least, T most) {
+  return {fmt::format("{} from {} to {}", std::is_integral_v<T> ? "a whole number" : "a number", least, most),
+          [=](const std::string& text) -> std::optional<T> {
+            T value{};
+            const char* end = text.data() + text.size();
+            const auto [stop, error] = std::from_chars(text.data(), end, value);
+            const bool within = value >= least && value <= most;
+            return error == std::errc{} && stop == end && within ? std::optional(value) : std::nullopt;
+          },
+          [](const T& value) { return fmt::format("{}", value); }};
+}
+
+template <class T>
+using Words = std::vector<std::pair<std::string_view, T>>;
+
+template <class T>
+std::string_view word_for(const Words<T>& words, T value) {
+  return std::ranges::find(words, value, &std::pair<std::string_view, T>::second)->first;
+}
+
+template <class T>
+Values<T> one_of(const Words<T>& words) {
+  std::string description;
+  for (const auto& word : words) {
+    if (!description.empty()) description += &word == &words.back() ? " or " : ", ";
+    description += fmt::format("`{}`", word.first);
+  }
+  return {description,
+          [words](const std::string& text) -> std::optional<T> {
+            const auto found = std::ranges::find(words, text, &std::pair<std::string_view, T>::first);
+            return found == words.end() ? std::nullopt : std::optional(found->second);
+          },
+          [words](const T& value) { return std::string(word_for(words, value)); }};
+}
+
+Values<bool> true_or_false();
+Values<std::string> any_text();
+Values<std::string> topic_name();
+Values<Address> host_and_port();
+Values<std::size_t> byte_size(std::size_t least);
+
+}  // namespace shoal

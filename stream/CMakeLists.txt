@@ -1,0 +1,44 @@
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(prometheus-cpp REQUIRED CONFIG)
+find_package(simdjson REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(TBB REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+set(cold_sources
+  daemon/bookmark.cpp
+  daemon/http_server.cpp
+  daemon/metrics.cpp
+  kafka/client.cpp
+  kafka/embedded_broker.cpp
+  log.cpp)
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS "${SHOAL_COLD_CODE}")
+set_source_files_properties(daemon/daemon.cpp daemon/metrics.cpp
+  PROPERTIES COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
+
+add_library(shoal_stream STATIC
+  ${cold_sources}
+  coded_window.cpp
+  coding/bins.cpp
+  coding/coding.cpp
+  coding/signal.cpp
+  daemon/daemon.cpp
+  daemon/partition.cpp
+  daemon/publisher.cpp
+  decode/csv_reader.cpp
+  decode/file_reader.cpp
+  decode/json_decoder.cpp
+  decode/line_reader.cpp
+  file_pipeline.cpp
+  kafka/consumer.cpp
+  kafka/producer.cpp
+  report.cpp
+  report_json.cpp
+  snapshot.cpp
+  system_state.cpp
+  text.cpp
+  workers.cpp)
+target_link_libraries(shoal_stream
+  PUBLIC shoal_config shoal_estimators
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::rdkafka prometheus-cpp::core
+          simdjson::simdjson spdlog::spdlog TBB::tbb ${CSV_LIBRARY})

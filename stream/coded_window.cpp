@@ -1,0 +1,63 @@
+#include "stream/coded_window.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace shoal {
+namespace {
+
+std::vector<Row> choose_rows(std::size_t size, std::vector<CodedVariable>& variables) {
+  std::vector<std::pair<std::size_t, CodedSignal*>> with_gaps;
+  std::vector<std::size_t> gaps_in_row(size);
+  for (CodedVariable& variable : variables) {
+    const std::vector<Symbol>& symbols = variable.signal.symbols;
+    const std::size_t gaps = std::ranges::count(symbols, kNoSymbol);
+    if (gaps == 0) continue;
+    with_gaps.emplace_back(gaps, &variable.signal);
+    for (std::size_t row = 0; row < size; ++row) gaps_in_row[row] += symbols[row] == kNoSymbol ? 1 : 0;
+  }
+  std::ranges::stable_sort(with_gaps, {}, [](const auto& entry) { return entry.first; });
+  while (2 * static_cast<std::size_t>(std::ranges::count(gaps_in_row, 0U)) < size) {
+    CodedSignal& worst = *with_gaps.back().second;
+    with_gaps.pop_back();
+    worst.unusable = Unusable::too_many_gaps;
+    for (std::size_t row = 0; row < size; ++row) gaps_in_row[row] -= worst.symbols[row] == kNoSymbol ? 1 : 0;
+  }
+  std::vector<Row> rows;
+  for (Row row = 0; row < size; ++row) {
+    if (gaps_in_row[row] == 0) rows.push_back(row);
+  }
+  return rows;
+}
+
+}  // namespace
+
+CodedWindow assemble_window(std::uint64_t first, std::size_t size, std::vector<CodedVariable> variables) {
+  std::ranges::sort(variables, natural_less, &CodedVariable::name);
+  const std::vector<Row> rows = choose_rows(size, variables);
+
+  CodedWindow window;
+  WindowSummary& summary = window.summary;
+  summary.first = first;
+  summary.last = first + size - 1;
+  summary.rows = rows.size();
+  for (const Row row : rows) window.observations.steps.push_back(first + row);
+  for (auto& [name, coding, signal] : variables) {
+    Column column;
+    if (!signal.unusable) {
+      for (std::size_t kept = 0; kept < rows.size(); ++kept)
+        signal.symbols[kept] = signal.symbols[rows[kept]];
+      signal.symbols.resize(rows.size());
+      column = make_column(std::move(signal.symbols));
+    }
+    if (column.alphabet < 2) {
+      summary.set_aside.push_back({std::move(name), signal.unusable.value_or(Unusable::constant)});
+    } else {
+      summary.variables.push_back({std::move(name), std::move(coding), column.alphabet, signal.stray_texts});
+      window.observations.frame.push_back(std::move(column));
+    }
+  }
+  return window;
+}
+
+}  // namespace shoal

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "estimators/analysis.h"
+#include "stream/coding/coding.h"
+
+namespace shoal {
+
+struct AnalysedVariable {
+  std::string name;
+  Coding coding;
+  Symbol symbols = 0;  // That occur in the window.
+  std::size_t stray_texts = 0;
+
+  bool operator==(const AnalysedVariable&) const = default;
+};
+
+struct SetAside {
+  std::string name;
+  Unusable why;
+
+  bool operator==(const SetAside&) const = default;
+};
+
+// What became of a window's snapshots on their way to the estimators.
+struct WindowSummary {
+  std::uint64_t first = 0;                  // Counts the system's snapshots from 0.
+  std::uint64_t last = 0;                   // Included.
+  std::size_t rows = 0;                     // The complete ones, which are analysed.
+  std::vector<AnalysedVariable> variables;  // One for each column of the frame.
+  std::vector<SetAside> set_aside;
+
+  std::size_t dropped_rows() const { return last - first + 1 - rows; }
+  bool operator==(const WindowSummary&) const = default;
+};
+
+// All that the analysis of one window needs, so that any thread can do it while the system moves on.
+struct CodedWindow {
+  WindowSummary summary;
+  Observations observations;
+};
+
+struct CodedVariable {
+  std::string name;
+  Coding coding;
+  CodedSignal signal;
+};
+
+// Orders the variables by name and keeps the complete rows. Sets aside the variables with the most
+// gaps until at least half of the rows are complete.
+CodedWindow assemble_window(std::uint64_t first, std::size_t size, std::vector<CodedVariable> variables);
+
+}  // namespace shoal

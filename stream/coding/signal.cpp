@@ -1,0 +1,134 @@
+#include "stream/coding/signal.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "stream/coding/bins.h"
+
+namespace shoal {
+namespace {
+
+constexpr std::size_t kShortList = 32;  // Up to here, scanning the distinct values beats sorting.
+constexpr double kChangeDigits = 12;    // Kept of a change, counted from the level's first digit.
+
+std::vector<std::uint64_t> sorted_keys(std::span<const Value> values) {
+  std::vector<std::uint64_t> keys;
+  for (const Value value : values) {
+    if (!value.is_missing()) keys.push_back(value.sort_key());
+  }
+  std::ranges::sort(keys);
+  keys.erase(std::ranges::unique(keys).begin(), keys.end());
+  return keys;
+}
+
+// Stops as soon as there are more than `most`.
+std::vector<std::uint64_t> few_sorted_keys(std::span<const Value> values, std::size_t most) {
+  std::vector<std::uint64_t> keys;
+  for (const Value value : values) {
+    if (value.is_missing() || std::ranges::count(keys, value.sort_key()) > 0) continue;
+    keys.push_back(value.sort_key());
+    if (keys.size() > most) break;
+  }
+  std::ranges::sort(keys);
+  return keys;
+}
+
+// A power of ten, so that decimal data stays exact. The median ignores a wild reading.
+double rounding_scale(std::span<const double> levels) {
+  std::vector<double> sizes;
+  for (const double level : levels) {
+    if (std::abs(level) > 0) sizes.push_back(std::abs(level));
+  }
+  if (sizes.empty()) return 1;
+  const auto median = sizes.begin() + std::ssize(sizes) / 2;
+  std::ranges::nth_element(sizes, median);
+  return std::pow(10.0, kChangeDigits - std::floor(std::log10(*median)));
+}
+
+}  // namespace
+
+std::optional<Column> rank_values(std::span<const Value> values, std::size_t most) {
+  std::vector<std::uint64_t> keys = few_sorted_keys(values, std::min(most, kShortList));
+  const bool few = keys.size() <= kShortList;
+  if (!few && keys.size() <= most) keys = sorted_keys(values);
+  if (keys.size() > most) return std::nullopt;
+
+  Column column{.symbols = std::vector<Symbol>(values.size()), .alphabet = static_cast<Symbol>(keys.size())};
+  std::ranges::transform(values, column.symbols.begin(), [&](Value value) {
+    if (value.is_missing()) return kNoSymbol;
+    const std::uint64_t key = value.sort_key();
+    if (!few) return static_cast<Symbol>(std::ranges::lower_bound(keys, key) - keys.begin());
+    Symbol rank = 0;
+    for (const std::uint64_t other : keys) rank += other < key ? 1 : 0;
+    return rank;
+  });
+  return column;
+}
+
+std::vector<double> levels_of(const Signal& signal) {
+  std::vector<double> levels(signal.values.size());
+  std::ranges::transform(signal.values, levels.begin(), &Value::as_number);
+  return levels;
+}
+
+std::vector<double> changes_of(const Signal& signal, std::size_t period) {
+  std::vector<double> changes = levels_of(signal);
+  const double scale = rounding_scale(changes);
+  double previous = signal.earlier.value_or(Value()).as_number();
+  double last_change = 0;
+  std::size_t rows_to_hold = 0;
+  for (double& entry : changes) {
+    const double change = entry - previous;
+    previous = entry;
+    if (change == 0 && rows_to_hold > 0) {
+      --rows_to_hold;
+    } else {
+      last_change = std::isfinite(change * scale) ? std::nearbyint(change * scale) / scale : change;
+      rows_to_hold = change == 0 ? 0 : period - 1;
+    }
+    entry = last_change;
+  }
+  return changes;
+}
+
+double lag_correlation(std::span<const double> levels) {
+  const auto for_each_pair = [&](const auto& visit) {
+    for (std::size_t row = 1; row < levels.size(); ++row) {
+      if (!std::isnan(levels[row - 1]) && !std::isnan(levels[row])) visit(levels[row - 1], levels[row]);
+    }
+  };
+  double pairs = 0;
+  double sum_x = 0;
+  double sum_y = 0;
+  for_each_pair([&](double x, double y) {
+    ++pairs;
+    sum_x += x;
+    sum_y += y;
+  });
+  const double mean_x = sum_x / pairs;
+  const double mean_y = sum_y / pairs;
+  double xx = 0;
+  double yy = 0;
+  double xy = 0;
+  for_each_pair([&](double x, double y) {
+    xx += (x - mean_x) * (x - mean_x);
+    yy += (y - mean_y) * (y - mean_y);
+    xy += (x - mean_x) * (y - mean_y);
+  });
+  const double correlation = xy / (std::sqrt(xx) * std::sqrt(yy));
+  return std::isfinite(correlation) ? correlation : 0;
+}
+
+std::vector<std::size_t> gaps_between_changes(std::span<const double> levels) {
+  std::vector<std::size_t> gaps;
+  std::size_t last = 0;
+  for (std::size_t row = 1; row < levels.size(); ++row) {
+    if (!std::islessgreater(levels[row - 1], levels[row])) continue;
+    if (last > 0) gaps.push_back(row - last);
+    last = row;
+  }
+  return gaps;
+}
+
+}  // namespace shoal

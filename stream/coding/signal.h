@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kernels/frame.h"
+#include "stream/snapshot.h"
+
+namespace shoal {
+
+// One variable over a window.
+struct Signal {
+  std::vector<Value> values;
+  std::optional<Value> earlier;  // From the snapshot before the window, if the system had one.
+};
+
+// Each value's rank among the distinct ones, or kNoSymbol. Empty if there are more than `most`.
+std::optional<Column> rank_values(std::span<const Value> values, std::size_t most);
+
+// Below, NaN stands for anything that is not a number.
+
+std::vector<double> levels_of(const Signal& signal);
+
+// Each level less the one before, rounded so that float noise splits no tie. A sensor that reports
+// every `period` rows keeps its last change until its next report.
+std::vector<double> changes_of(const Signal& signal, std::size_t period);
+
+// Between each level and the next; 0 where that is undefined.
+double lag_correlation(std::span<const double> levels);
+
+// The rows from each change of level to the next.
+std::vector<std::size_t> gaps_between_changes(std::span<const double> levels);
+
+}  // namespace shoal

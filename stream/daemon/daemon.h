@@ -1,0 +1,32 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+
+#include "config/settings.h"
+#include "stream/report.h"
+
+namespace shoal {
+
+// Throws SettingsError for what the daemon could not start with. Needs no network.
+void check_daemon_settings(const Settings& settings);
+
+// Kafka in, Kafka out. One thread polls, cuts windows and publishes; workers analyse.
+class Daemon {
+ public:
+  // Starts serving HTTP and connecting. `on_report` hears of each report as it is sent, on run()'s thread.
+  Daemon(Settings settings, const std::atomic<bool>& stop, std::function<void(const Report&)> on_report = {});
+  ~Daemon();
+
+  Address http_address() const;
+
+  // Until `stop` is set; then publishes what is finished, and commits. Throws if it cannot go on.
+  void run();
+
+ private:
+  class Loop;
+  std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace shoal

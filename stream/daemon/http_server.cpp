@@ -1,0 +1,128 @@
+#include "stream/daemon/http_server.h"
+
+// clang-format off
+#include <utility>  // Boost 1.74's Asio needs it first.
+// clang-format on
+
+#include <fmt/core.h>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+#include <chrono>
+#include <list>
+#include <thread>
+
+namespace shoal {
+namespace {
+
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using Tcp = asio::ip::tcp;
+using ErrorCode = boost::system::error_code;
+
+constexpr std::chrono::seconds kExchangePatience{10};
+constexpr std::chrono::milliseconds kAcceptRetry{100};
+constexpr std::size_t kMostConnections = 128;
+
+// One request and its reply. Beast refuses a header over 8 KiB, and `empty_body` any body.
+class Exchange : public std::enable_shared_from_this<Exchange> {
+ public:
+  Exchange(Tcp::socket socket, const HttpServer::Handler& handler)
+      : socket_(std::move(socket)), deadline_(socket_.get_executor(), kExchangePatience), handler_(handler) {}
+
+  void start() {
+    deadline_.async_wait([weak = weak_from_this()](ErrorCode /*error*/) {
+      if (const auto self = weak.lock()) self->close();
+    });
+    http::async_read(socket_, buffer_, request_,
+                     [self = shared_from_this()](ErrorCode error, std::size_t /*size*/) {
+                       if (!error) self->reply();
+                     });
+  }
+
+  void close() {
+    ErrorCode ignored;
+    std::ignore = socket_.close(ignored);
+  }
+
+ private:
+  void reply() {
+    const std::string_view target(request_.target().data(), request_.target().size());
+    const bool head = request_.method() == http::verb::head;
+    HttpReply reply{.status = 405, .body = "only GET and HEAD are served\n"};
+    if (head || request_.method() == http::verb::get) reply = handler_(target.substr(0, target.find('?')));
+    response_.result(reply.status);
+    response_.set(http::field::content_type, reply.content_type);
+    response_.set(http::field::allow, "GET, HEAD");
+    response_.keep_alive(false);
+    response_.content_length(reply.body.size());
+    if (!head) response_.body() = std::move(reply.body);
+    http::async_write(socket_, response_,
+                      [self = shared_from_this()](ErrorCode /*error*/, std::size_t /*size*/) {});
+  }
+
+  Tcp::socket socket_;
+  asio::steady_timer deadline_;
+  const HttpServer::Handler& handler_;
+  boost::beast::flat_buffer buffer_;
+  http::request<http::empty_body> request_;
+  http::response<http::string_body> response_;
+};
+
+}  // namespace
+
+struct HttpServer::Listener {
+  void accept() {
+    acceptor.async_accept([this](ErrorCode error, Tcp::socket socket) {
+      if (error) {  // Such as running out of descriptors, which trying again at once would not cure.
+        retry.expires_after(kAcceptRetry);
+        retry.async_wait([this](ErrorCode /*error*/) { accept(); });
+        return;
+      }
+      // The oldest connection makes room, so that idle ones cannot lock out a health probe.
+      open.remove_if([](const std::weak_ptr<Exchange>& exchange) { return exchange.expired(); });
+      if (open.size() == kMostConnections) {
+        open.front().lock()->close();
+        open.pop_front();
+      }
+      const auto exchange = std::make_shared<Exchange>(std::move(socket), handler);
+      open.push_back(exchange);
+      exchange->start();
+      accept();
+    });
+  }
+
+  Handler handler;
+  Address bound;
+  asio::io_context context;
+  Tcp::acceptor acceptor{context};
+  asio::steady_timer retry{context};
+  std::list<std::weak_ptr<Exchange>> open;
+  std::jthread thread;
+};
+
+HttpServer::HttpServer(const Address& address, Handler handler) : listener_(std::make_unique<Listener>()) {
+  Listener& listener = *listener_;
+  listener.handler = std::move(handler);
+  try {
+    listener.acceptor = Tcp::acceptor(listener.context, {asio::ip::make_address(address.host), address.port});
+  } catch (const boost::system::system_error& error) {
+    throw std::runtime_error(
+        fmt::format("http.listen: cannot listen on {}: {}", to_string(address), error.code().message()));
+  }
+  listener.bound = {.host = address.host, .port = listener.acceptor.local_endpoint().port()};
+  listener.accept();
+  listener.thread = std::jthread([&listener] { listener.context.run(); });
+}
+
+HttpServer::~HttpServer() { listener_->context.stop(); }
+
+Address HttpServer::address() const { return listener_->bound; }
+
+}  // namespace shoal

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "stream/kafka/message.h"
+#include "stream/report.h"
+
+namespace shoal {
+
+struct SystemStatus {
+  struct Figures {
+    std::size_t groups = 0;  // Top-level.
+    std::size_t flows = 0;
+    std::size_t variables = 0;
+    std::size_t set_aside = 0;
+  };
+
+  std::string name;
+  TopicPartition source;
+  double warm_up = 0;  // How full its window is, from 0 to 1.
+  std::optional<Figures> latest;
+
+  void take_figures(const Report& report) {
+    const auto top =
+        std::ranges::count_if(report.findings.groups, [&](const Group& g) { return report.is_top_level(g); });
+    latest = {.groups = static_cast<std::size_t>(top),
+              .flows = report.findings.flows.size(),
+              .variables = report.heading.window.variables.size(),
+              .set_aside = report.heading.window.set_aside.size()};
+  }
+};
+
+// The daemon at one moment. Each replaces the last, so what it no longer owns leaves the metrics.
+struct Status {
+  std::vector<SystemStatus> systems;
+  std::vector<std::pair<TopicPartition, Offset>> lags;
+  std::size_t partitions = 0;
+  std::size_t analyses_pending = 0;
+  bool paused = false;
+};
+
+}  // namespace shoal

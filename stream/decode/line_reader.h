@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace shoal {
+
+// A file that cannot be read as it is. The message names the file, the line and the cause.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// The lines of a file or a pipe, each as soon as it arrives, in bounded memory.
+class LineReader {
+ public:
+  // "-" is standard input.
+  LineReader(const std::string& path, std::size_t max_line_bytes);
+  ~LineReader();
+  LineReader(const LineReader&) = delete;
+  LineReader& operator=(const LineReader&) = delete;
+
+  // With its ending (LF, CRLF or CR), and valid until the next call.
+  std::optional<std::string_view> next();
+  // Makes next() return its last line again.
+  void put_back();
+
+  std::size_t line_number() const { return line_number_; }
+  [[noreturn]] void fail(std::string_view cause) const { fail_at(line_number_, cause); }
+  [[noreturn]] void fail_at(std::size_t line, std::string_view cause) const;
+
+ private:
+  bool refill();
+
+  std::string name_;
+  int descriptor_;
+  std::size_t max_line_bytes_;
+  std::string buffer_;
+  std::size_t start_ = 0;  // Of the next line in the buffer.
+  std::size_t line_number_ = 0;
+  std::string_view line_;
+  bool repeat_ = false;
+};
+
+}  // namespace shoal

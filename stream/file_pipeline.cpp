@@ -1,0 +1,160 @@
+#include "stream/file_pipeline.h"
+
+#include <fmt/core.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_pipeline.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <filesystem>
+#include <memory>
+#include <utility>
+
+#include "stream/decode/file_reader.h"
+#include "stream/system_state.h"
+#include "stream/workers.h"
+
+namespace shoal {
+namespace {
+
+// A file's windows, one after another.
+class WindowSource {
+ public:
+  WindowSource(const FileRun& run, const Settings& settings)
+      : run_(run), settings_(settings), reader_(run.path, settings) {
+    if (settings.window.hop && !settings.window.size) {
+      run.warn("window.hop has no effect: a file is one window unless window.size is set");
+    }
+  }
+
+  std::optional<CodedWindow> next() {
+    if (ended_) return std::nullopt;
+    while (reader_.next(snapshot_)) {
+      if (const Outcome refusal = state_.add(snapshot_, settings_)) reader_.fail(refusal->reason);
+      if (state_.next() == 1) warn_of_unused_overrides();
+      if (state_.window_due(settings_.window)) return state_.cut_window(settings_);
+    }
+    ended_ = true;
+    if (state_.next() == 0) throw InputError(fmt::format("{} holds no snapshots", in_quotes(run_.path)));
+    if (!settings_.window.size) return state_.cut_window(settings_);
+    if (state_.next() < *settings_.window.size) {
+      run_.warn(fmt::format("no window is full: the input has {}, and window.size is {}",
+                            counted(state_.next(), "snapshot"), *settings_.window.size));
+    }
+    return std::nullopt;
+  }
+
+ private:
+  void warn_of_unused_overrides() const {
+    for (const auto& [name, exception] : settings_.coding.variables) {
+      if (std::ranges::count(snapshot_, name, &Field::name) == 0) {
+        run_.warn(fmt::format("coding.variables names {}, which the first snapshot lacks", in_quotes(name)));
+      }
+    }
+  }
+
+  const FileRun& run_;
+  const Settings& settings_;
+  FileReader reader_;
+  Snapshot snapshot_;
+  SystemState state_;
+  bool ended_ = false;
+};
+
+// Analyses a window, and returns what hands its result over.
+using Examine =
+    std::function<std::function<void()>(std::string system, CodedWindow window, Workplace& place)>;
+
+// An error travels with its window. Thrown into the pipeline, it would cancel the windows before it.
+struct Passage {
+  std::optional<CodedWindow> window;
+  std::function<void()> emit;
+  std::exception_ptr error;
+
+  void attempt(const std::function<void()>& step) {
+    try {
+      if (!error) step();
+    } catch (...) {
+      error = std::current_exception();
+    }
+  }
+};
+
+// Windows that share a table, under `table_key`, go one at a time; others go side by side.
+void run_windows(const FileRun& run, const Settings& settings, const std::string& table_key,
+                 const Examine& examine) {
+  EngineOptions options = settings.engine;
+  options.on_fallback = [&](const std::string& reason) {
+    run.warn("redoing a window on the CPU: " + reason);
+  };
+  Engine engine(std::move(options));
+  WindowSource source(run, settings);
+  const std::string system = run.path == "-" ? "stdin" : std::filesystem::path(run.path).stem().string();
+
+  std::exception_ptr first_error;
+  std::atomic<bool> abandoned = false;
+  bool source_failed = false;
+  const Progress progress = [&](std::string_view stage, double done) {
+    if (abandoned) throw Cancelled();
+    run.progress(stage, done);
+  };
+
+  using Item = std::shared_ptr<Passage>;
+  const auto read = [&](tbb::flow_control& flow) {
+    auto item = std::make_shared<Passage>();
+    if (!source_failed && !abandoned) item->attempt([&] { item->window = source.next(); });
+    source_failed = item->error != nullptr;
+    if (!item->window && !item->error) flow.stop();
+    return item;
+  };
+  const auto work = [&](Item item) {
+    Workplace place{.engine = engine, .table_key = table_key, .progress = progress, .backend_used = {}};
+    // Isolated, or a thread that waits inside the analysis could pick up `read` and block on a pipe.
+    tbb::this_task_arena::isolate([&] {
+      item->attempt([&] { item->emit = examine(system, std::move(item->window).value(), place); });
+    });
+    return item;
+  };
+  const auto write = [&](const Item& item) {
+    if (abandoned) return;
+    item->attempt(item->emit);
+    first_error = item->error;
+    abandoned = first_error != nullptr;
+  };
+
+  const std::size_t threads = thread_count(settings);
+  const tbb::global_control allowance(tbb::global_control::max_allowed_parallelism, threads);
+  constexpr auto kInOrder = tbb::filter_mode::serial_in_order;
+  tbb::task_arena(static_cast<int>(threads)).execute([&] {
+    tbb::parallel_pipeline(
+        2 * threads,
+        tbb::make_filter<void, Item>(kInOrder, read) &
+            tbb::make_filter<Item, Item>(table_key.empty() ? tbb::filter_mode::parallel : kInOrder, work) &
+            tbb::make_filter<Item, void>(kInOrder, write));
+  });
+  if (first_error) std::rethrow_exception(first_error);
+}
+
+}  // namespace
+
+void analyze_file(const FileRun& run, const Settings& settings,
+                  const std::function<void(const Report&)>& emit) {
+  run_windows(run, settings, "", [&](std::string system, CodedWindow window, Workplace& place) {
+    return [&emit, report = make_report(std::move(system), std::move(window), settings.analysis, place)] {
+      emit(report);
+    };
+  });
+}
+
+void rank_file(const FileRun& run, const Settings& settings, const RankOptions& wanted,
+               const std::function<void(const RankReport&)>& emit) {
+  const std::string table_key = settings.window.size ? "file" : "";
+  run_windows(run, settings, table_key, [&](std::string system, CodedWindow window, Workplace& place) {
+    return [&emit, report = make_ranking(std::move(system), std::move(window), settings.analysis, wanted,
+                                         place)] { emit(report); };
+  });
+}
+
+}  // namespace shoal

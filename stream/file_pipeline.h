@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "config/settings.h"
+#include "stream/report.h"
+
+namespace shoal {
+
+struct FileRun {
+  std::string path;  // "-" is standard input.
+  Progress progress = ignore_progress;
+  std::function<void(const std::string&)> warn = [](const std::string& /*warning*/) {};
+};
+
+// Both stream the file through one system's state, and hand over each window's result in order, one at a
+// time. They throw InputError for a bad row, after handing over the windows before it.
+void analyze_file(const FileRun& run, const Settings& settings,
+                  const std::function<void(const Report&)>& emit);
+void rank_file(const FileRun& run, const Settings& settings, const RankOptions& wanted,
+               const std::function<void(const RankReport&)>& emit);
+
+}  // namespace shoal

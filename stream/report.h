@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "estimators/analysis.h"
+#include "stream/coded_window.h"
+
+namespace shoal {
+
+// What reports and rankings both say. In each, `Members` index `window.variables`.
+struct Heading {
+  std::string system;
+  WindowSummary window;
+  Index index = Index::tc;
+  std::vector<std::string> caveats;  // Whole sentences.
+
+  std::vector<std::string> names(const Members& members) const;
+  bool operator==(const Heading&) const = default;
+};
+
+struct Report {
+  Heading heading;
+  Findings findings;
+  std::vector<std::string> group_ids;  // One for each group.
+
+  // Whether no later group contains it.
+  bool is_top_level(const Group& group) const;
+  bool operator==(const Report&) const = default;
+};
+
+struct RankReport {
+  Heading heading;
+  Ranking ranking;
+};
+
+// Functions of the window and the options alone. They throw what analyze() and rank() throw.
+Report make_report(std::string system, CodedWindow window, const AnalysisOptions& options, Workplace& place);
+RankReport make_ranking(std::string system, CodedWindow window, const AnalysisOptions& options,
+                        const RankOptions& wanted, Workplace& place);
+
+// On one line, with no line ending.
+std::string to_json(const Report& report);
+std::string to_json(const RankReport& report);
+std::string to_json(const std::vector<BackendStatus>& backends);
+
+std::string_view name_of(Role role);
+std::string_view name_of(Unusable why);
+std::string_view explain(Unusable why);
+
+}  // namespace shoal

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stream/text.h"
+
+namespace shoal {
+
+// One reading in eight bytes: a finite number, a text, or nothing. Analysis only asks whether two
+// texts are equal, so a text is kept as a 51-bit hash in the payload of a NaN.
+class Value {
+ public:
+  Value() = default;  // Missing.
+
+  static Value number(double number) {
+    return std::isfinite(number) ? Value(std::bit_cast<std::uint64_t>(number + 0.0)) : Value();  // -0 is 0.
+  }
+  static Value text(std::string_view text) { return Value(kText | (stable_hash(text) & kPayload)); }
+
+  // What a CSV cell or a JSON string means: a number, true or false as 1 or 0, missing, or text.
+  static Value parse(std::string_view text);
+
+  bool is_missing() const { return bits_ == kMissing; }
+  bool is_text() const { return (bits_ & ~kPayload) == kText; }
+  bool is_number() const { return !std::isnan(as_number()); }
+  double as_number() const { return std::bit_cast<double>(bits_); }  // NaN unless it is a number.
+
+  // Equal for equal values, and ascending with numbers.
+  std::uint64_t sort_key() const { return (bits_ & kSign) != 0 ? ~bits_ : bits_ | kSign; }
+
+  bool operator==(const Value&) const = default;
+
+ private:
+  static constexpr std::uint64_t kSign = 0x8000'0000'0000'0000;
+  static constexpr std::uint64_t kText = 0x7ff8'0000'0000'0000;
+  static constexpr std::uint64_t kPayload = 0x0007'ffff'ffff'ffff;
+  static constexpr std::uint64_t kMissing = kText | kSign;
+
+  explicit Value(std::uint64_t bits) : bits_(bits) {}
+
+  std::uint64_t bits_ = kMissing;
+};
+
+struct Field {
+  std::string_view name;  // Valid UTF-8, owned by the decoder until it decodes again.
+  Value value;
+};
+
+// A system's variables at one moment.
+using Snapshot = std::vector<Field>;
+
+enum class Cause : std::uint8_t { malformed, unsupported, limit };
+
+// Why a message or a row cannot be used.
+struct Refusal {
+  Cause cause;
+  std::string reason;
+};
+
+// Empty where all went well.
+using Outcome = std::optional<Refusal>;
+
+std::string_view name_of(Cause cause);
+
+}  // namespace shoal

@@ -1,0 +1,112 @@
+#include "stream/system_state.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+namespace shoal {
+
+bool SystemState::has_same_names(const Snapshot& snapshot) const {
+  return snapshot.size() == named_ &&
+         std::equal(snapshot.begin(), snapshot.end(), series_.begin(),
+                    [](const Field& field, const Series& series) { return field.name == series.name; });
+}
+
+Outcome SystemState::rearrange_for(const Snapshot& snapshot, const Limits& limits) {
+  std::unordered_map<std::string_view, std::size_t> places;
+  for (const Field& field : snapshot) {
+    if (field.name.size() > limits.name_bytes) {
+      return Refusal{Cause::limit, fmt::format("the name {} is longer than limits.name_bytes ({})",
+                                               in_quotes(field.name), limits.name_bytes)};
+    }
+    if (!places.emplace(field.name, places.size()).second) {
+      return Refusal{Cause::malformed, fmt::format("{} appears twice", in_quotes(field.name))};
+    }
+  }
+  const std::size_t total = snapshot.size() + std::ranges::count_if(series_, [&](const Series& s) {
+                              return !places.contains(s.name);
+                            });
+  if (total > limits.variables) {
+    return Refusal{Cause::limit,
+                   fmt::format("the system would have {} variables, more than limits.variables ({})", total,
+                               limits.variables)};
+  }
+
+  for (std::size_t i = 0; i < named_; ++i) series_[i].named_until = next_;
+  std::vector<Series> arranged(snapshot.size());
+  for (Series& series : series_) {
+    const auto place = places.find(series.name);
+    (place == places.end() ? arranged.emplace_back() : arranged[place->second]) = std::move(series);
+  }
+  for (std::size_t i = 0; i < snapshot.size(); ++i) {
+    arranged[i].name = snapshot[i].name;
+    arranged[i].ring.resize(held_);  // A new variable was missing until now.
+  }
+  series_ = std::move(arranged);
+  named_ = snapshot.size();
+  return std::nullopt;
+}
+
+Outcome SystemState::add(const Snapshot& snapshot, const Settings& settings) {
+  if (!settings.window.size && held_ == kMaxRows) {
+    return Refusal{Cause::limit,
+                   fmt::format("a window holds at most {}; set window.size", counted(kMaxRows, "row"))};
+  }
+  if (!has_same_names(snapshot)) {
+    if (Outcome refusal = rearrange_for(snapshot, settings.limits)) return refusal;
+  }
+  const std::size_t capacity = settings.window.size.value_or(kMaxRows) + 1;
+  std::size_t place = oldest_;
+  if (held_ < capacity) {
+    place = held_++;
+    for (Series& series : series_) {
+      if (series.ring.size() == series.ring.capacity()) series.ring.reserve(std::min(capacity, 2 * held_));
+      series.ring.emplace_back();
+    }
+  } else if (++oldest_ == capacity) {
+    oldest_ = 0;
+  }
+  for (std::size_t i = 0; i < series_.size(); ++i)
+    series_[i].ring[place] = i < named_ ? snapshot[i].value : Value();
+  ++next_;
+  return std::nullopt;
+}
+
+bool SystemState::window_due(const WindowSettings& window) const {
+  if (!window.size || held_ < *window.size) return false;
+  const std::uint64_t first = next_ - *window.size;
+  return first % window.hop_or_default() == 0 && (first == 0 || held_ > *window.size);
+}
+
+Signal SystemState::latest(const Series& series, std::size_t size) const {
+  Signal signal{.values = std::vector<Value>(held_), .earlier = std::nullopt};
+  std::ranges::rotate_copy(series.ring, series.ring.begin() + static_cast<std::ptrdiff_t>(oldest_),
+                           signal.values.begin());
+  if (held_ > size) {
+    signal.earlier = signal.values.front();
+    signal.values.erase(signal.values.begin());
+  }
+  return signal;
+}
+
+CodedWindow SystemState::cut_window(const Settings& settings) {
+  const std::size_t size = settings.window.size.value_or(held_);
+  const std::uint64_t first = next_ - size;
+  // A variable that no snapshot of the window names has left, and frees its place under the limit.
+  series_.erase(std::remove_if(series_.begin() + static_cast<std::ptrdiff_t>(named_), series_.end(),
+                               [&](const Series& series) { return series.named_until <= first; }),
+                series_.end());
+
+  std::vector<CodedVariable> variables;
+  variables.reserve(series_.size());
+  for (Series& series : series_) {
+    CodedSignal coded = code_signal(latest(series, size), settings.coding.rule_for(series.name),
+                                    settings.analysis.ordered, series.coding);
+    variables.push_back({series.name, series.coding, std::move(coded)});
+  }
+  return assemble_window(first, size, std::move(variables));
+}
+
+}  // namespace shoal

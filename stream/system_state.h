@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "config/settings.h"
+#include "stream/coded_window.h"
+#include "stream/snapshot.h"
+
+namespace shoal {
+
+// Everything about one system that decides its later windows, as a plain value: a copy that is fed the
+// same snapshots, under the same settings, cuts the same windows.
+class SystemState {
+ public:
+  // `next` numbers the first snapshot to come. It is not 0 where a system resumes.
+  explicit SystemState(std::uint64_t next = 0) : next_(next) {}
+
+  // A refused snapshot changes nothing.
+  Outcome add(const Snapshot& snapshot, const Settings& settings);
+
+  // Whether the last snapshot completed a window. Never, if the window has no size.
+  bool window_due(const WindowSettings& window) const;
+
+  // Codes the latest window or, if the window has no size, all that was added.
+  CodedWindow cut_window(const Settings& settings);
+
+  std::uint64_t next() const { return next_; }
+  std::size_t held() const { return held_; }
+
+  bool operator==(const SystemState&) const = default;
+
+ private:
+  struct Series {
+    std::string name;
+    std::vector<Value> ring;  // `held_` values: a window, and the one before it that changes need.
+    Coding coding;
+    std::uint64_t named_until = 0;  // Once absent: one past the last snapshot that had it.
+
+    bool operator==(const Series&) const = default;
+  };
+
+  bool has_same_names(const Snapshot& snapshot) const;
+  Outcome rearrange_for(const Snapshot& snapshot, const Limits& limits);
+  Signal latest(const Series& series, std::size_t size) const;
+
+  std::vector<Series> series_;  // The last snapshot's variables in its order, then the absent ones.
+  std::size_t named_ = 0;       // Variables in the last snapshot.
+  std::uint64_t next_;
+  std::size_t held_ = 0;
+  std::size_t oldest_ = 0;  // Place in the rings.
+};
+
+}  // namespace shoal
