@@ -1,7 +1,8 @@
 #include <algorithm>
-#include <optional>
+#include <cmath>
 
 #include "estimators/combinations.h"
+#include "estimators/group_state.h"
 #include "estimators/peaks.h"
 #include "estimators/sieve.h"
 #include "estimators/stopping_rule.h"
@@ -10,6 +11,7 @@
 namespace shoal {
 namespace {
 
+constexpr double kRowsPerCell = 4;              // With fewer, a test has little power.
 constexpr std::size_t kMostAccepted = 100'000;  // Held at once, strongest first; the rest wait for a rescan.
 
 class CalibratedRule final : public StoppingRule {
@@ -23,8 +25,10 @@ class CalibratedRule final : public StoppingRule {
         progress_(progress),
         surrogates_{surrogates_for(alpha_), seed_for(options.seed, Stream::group_surrogates)},
         window_(system_.backend().load(system_.frame(), surrogates_)),
-        is_group_(system_.frame().size()),
+        input_(system_.frame()),
+        is_group_(input_.size()),
         peaks_(surrogates_.copies(), kMostAccepted) {
+    for (const Column& column : input_) alphabets_.push_back(column.alphabet);
     scan({});
   }
 
@@ -51,7 +55,12 @@ class CalibratedRule final : public StoppingRule {
   void merged(const Members& places) override {
     const Variable group = places.front();
     is_group_[group] = true;
-    window_->replace(group, system_.frame()[group]);
+    // Two groups together then still have a few rows for each cell.
+    const auto most_states = static_cast<std::size_t>(std::lround(std::sqrt(most_cells())));
+    const Column state = coarse_state(input_, system_.variables({&group, 1}), system_.frame()[group],
+                                      std::max<std::size_t>(most_states, 8));
+    alphabets_[group] = state.alphabet;
+    window_->replace(group, state);
     peaks_.drop(places);
     scan({group});
   }
@@ -59,6 +68,8 @@ class CalibratedRule final : public StoppingRule {
   [[nodiscard]] std::uint64_t evaluated() const override { return evaluated_; }
 
  private:
+  [[nodiscard]] double most_cells() const { return static_cast<double>(system_.rows()) / kRowsPerCell; }
+
   // If it holds for a subset it holds for its parts, whose sums the weakest split needs.
   [[nodiscard]] bool worth_scoring(std::span<const Variable> subset) const {
     if (subset.size() <= 2) return true;
@@ -67,7 +78,9 @@ class CalibratedRule final : public StoppingRule {
          std::ranges::none_of(subset, [&](Variable place) { return is_group_[place]; }))) {
       return true;
     }
-    return system_.cells(subset) <= static_cast<double>(system_.rows());
+    double cells = 1;
+    for (const Variable place : subset) cells *= alphabets_[place];
+    return cells <= most_cells();
   }
 
   // Scores the subsets that hold `fixed`, smallest first.
@@ -131,7 +144,9 @@ class CalibratedRule final : public StoppingRule {
   const Progress& progress_;
   Surrogates surrogates_;
   std::unique_ptr<Window> window_;
-  std::vector<bool> is_group_;  // By place.
+  Frame input_;
+  std::vector<bool> is_group_;     // By place.
+  std::vector<Symbol> alphabets_;  // By place, as tested.
   Peaks peaks_;
   BatchSize batch_size_{system_.rows() * surrogates_.copies()};
   std::uint64_t evaluated_ = 0;

@@ -54,7 +54,7 @@ Frame states_of(const Frame& frame, std::span<const Group> groups, const FlowOpt
   for (const Group& group : groups) subsets.add(group.subset.variables);
   const std::vector<CountTable> tables = backend.load(frame, {})->tables(subsets);
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    states.push_back(coarse_state(frame, groups[i].subset.variables, tables[i], most_states));
+    states.push_back(coarse_state(frame, groups[i].subset.variables, tables[i].cells, most_states));
   }
   return states;
 }

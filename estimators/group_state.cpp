@@ -8,18 +8,19 @@
 
 namespace shoal {
 
-Column coarse_state(const Frame& frame, const Members& members, const CountTable& joint,
+Column coarse_state(const Frame& frame, const Members& members, const Column& joint,
                     std::size_t most_states) {
-  const std::size_t states = joint.counts.size();
-  if (states <= most_states) return joint.cells;
+  const std::size_t states = joint.alphabet;
+  if (states <= most_states) return joint;
+  const std::vector<Count> counts = symbol_counts(joint);
   std::vector<Row> example(states);
-  for (Row row = 0; row < joint.cells.symbols.size(); ++row) example[joint.cells.symbols[row]] = row;
+  for (Row row = 0; row < joint.symbols.size(); ++row) example[joint.symbols[row]] = row;
 
   // Ties are scattered: the first states to appear are neighbours in time, and so alike.
   std::vector<Symbol> kept(states);
   std::iota(kept.begin(), kept.end(), 0);
   std::ranges::sort(kept, std::greater{},
-                    [&](Symbol state) { return std::pair(joint.counts[state], Random::mix(state)); });
+                    [&](Symbol state) { return std::pair(counts[state], Random::mix(state)); });
   kept.resize(most_states);
 
   std::vector<Symbol> nearest(states);
@@ -34,7 +35,7 @@ Column coarse_state(const Frame& frame, const Members& members, const CountTable
     }
     nearest[state] = static_cast<Symbol>(std::ranges::min_element(distances) - distances.begin());
   }
-  std::vector<Symbol> symbols = joint.cells.symbols;
+  std::vector<Symbol> symbols = joint.symbols;
   for (Symbol& symbol : symbols) symbol = nearest[symbol];
   return make_column(std::move(symbols));
 }

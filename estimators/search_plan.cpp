@@ -120,7 +120,8 @@ void require_lattice_room(std::size_t variables, std::size_t capacity) {
   if (Lattice::bytes_for(variables) > capacity) {
     const std::size_t mebibytes = std::max<std::size_t>(Lattice::bytes_for(variables) >> 20U, 1);
     refuse("an exhaustive search", variables,
-           "its table needs " + std::to_string(mebibytes) + " MiB; raise memory.tables, or set " + otherwise);
+           "its table needs " + std::to_string(mebibytes) + " MiB; raise limits.table_memory, or set " +
+               otherwise);
   }
 }
 

@@ -11,7 +11,7 @@ namespace shoal {
 struct SearchPlan {
   Search search = Search::bounded;  // Never `automatic`.
   std::size_t complete_size = 0;    // Every subset of the input's variables up to this size is scored.
-  // Up to this size, subsets that are larger or hold groups are scored too if the window has a row for
+  // Up to this size, subsets that are larger or hold groups are scored too if the window has a few rows for
   // each of their cells. Pairs always are.
   std::size_t supported_size = 0;
   bool complete_with_groups = true;  // Whether complete_size holds in later rounds too.

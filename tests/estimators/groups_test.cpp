@@ -1,0 +1,167 @@
+#include <oneapi/tbb/task_arena.h>
+
+#include <functional>
+#include <map>
+#include <tuple>
+
+#include "estimators/peaks.h"
+#include "tests/support/analyses.h"
+#include "tests/support/backends.h"
+#include "tests/support/catch.h"
+#include "tests/support/definitions.h"
+#include "tests/support/systems.h"
+
+namespace shoal::testing {
+namespace {
+
+Frame planted(Random& random, std::size_t rows) {
+  return joined({parity(random, rows, 3, 0.3),
+                 parity(random, rows, 4, 0.2),
+                 followers(random, noise(random, rows, 3), 4, 0.5),
+                 {sticky(random, rows, 3, 0.1), noise(random, rows)}});
+}
+
+}  // namespace
+
+TEST_CASE("the calibrated rule finds planted groups, with any index") {
+  Random random(1);
+  const Frame frame = planted(random, 800);
+  const Findings findings = analyzed(unbroken(frame), by(GENERATE(Index::tc, Index::zi, Index::ri)));
+  CHECK(top_level(findings) == std::set<Members>{{0, 1, 2}, {3, 4, 5, 6}, {7, 8, 9, 10}});
+  for (const Group& group : findings.groups) {
+    CHECK(group.subset.p == 0.01);
+    CHECK(group.total_integration == Approx(integration(frame, group.subset.variables)));
+    CHECK(group.subset.mutual_information == Approx(exchange(frame, group.subset.variables)));
+  }
+  CHECK(findings.subsets.front() == findings.groups.front().subset);
+}
+
+TEST_CASE("about alpha of structureless windows show anything") {
+  constexpr std::size_t kRows = 300;
+  Random random(2);
+  const std::map<std::string, std::function<Column()>> kinds{
+      {"noise", [&] { return noise(random, kRows, 3); }},
+      {"sticky", [&] { return sticky(random, kRows, 3, 0.1); }},
+      {"rare",
+       [&] { return make_column(noisy_copy(random, {std::vector<Symbol>(kRows), 2}, 0.06).symbols); }},
+      {"wide alphabets", [&] { return noise(random, kRows, 2 + random.below(60)); }}};
+  AnalysisOptions options;
+  options.structure.alpha = 0.05;
+  int with_groups = 0;
+  int with_flows = 0;
+  for (const auto& [kind, signal] : kinds) {
+    for (int window = 0; window < 50; ++window) {
+      Frame frame(5);
+      std::ranges::generate(frame, signal);
+      const Findings findings = analyzed(unbroken(frame), options);
+      with_groups += findings.groups.empty() ? 0 : 1;
+      with_flows += findings.flows.empty() ? 0 : 1;
+    }
+  }
+  // Ten of 200 are expected; fewer than two would mean that the rule has lost its power.
+  CHECK((2 <= with_groups && with_groups <= 20));
+  CHECK((2 <= with_flows && with_flows <= 20));
+}
+
+TEST_CASE("one coincidence of rare events neither makes a group nor hides one") {
+  Random random(3);
+  Frame frame = followers(random, noise(random, 500), 2, 0.6);
+  for (std::size_t alarm = 0; alarm < 12; ++alarm) {
+    Column& column = frame.emplace_back(Column{std::vector<Symbol>(500), 2});
+    column.symbols[alarm < 2 ? 7 : random.below(500)] = 1;
+  }
+  CHECK(top_level(analyzed(unbroken(frame))) == std::set<Members>{{0, 1}});
+}
+
+TEST_CASE("a large group is built from small ones") {
+  Random random(4);
+  const Frame frame =
+      joined({followers(random, noise(random, 600, 3), 24, 0.4), grouped(random, 10, 600, 3, 1)});
+  Members expected(24);
+  std::iota(expected.begin(), expected.end(), 0);
+  CHECK(top_level(analyzed(unbroken(frame))) == std::set<Members>{expected});
+}
+
+TEST_CASE("the whole system is a group once nothing smaller is") {
+  const AnalysisOptions options =
+      by(Index::tc, Search::automatic, GENERATE(Stop::calibrated, Stop::threshold));
+  Random random(5);
+  for (const Frame& frame : {parity(random, 400, 3), followers(random, noise(random, 400), 2, 0.2)}) {
+    const Findings findings = analyzed(unbroken(frame), options);
+    REQUIRE(findings.groups.size() == 1);
+    CHECK(findings.groups[0].subset.variables.size() == frame.size());
+    CHECK(findings.groups[0].subset.mutual_information == 0);
+    CHECK_FALSE(findings.groups[0].subset.tc);
+  }
+  CHECK(analyzed(unbroken(grouped(random, 2, 400, 2, 1)), options).groups.empty());
+}
+
+TEST_CASE("the papers' rule merges the cliques first, and goes on into noise") {
+  Random random(6);
+  const Frame frame =
+      joined({parity(random, 1000, 3), parity(random, 1000, 3), grouped(random, 6, 1000, 2, 1)});
+  const Findings findings = analyzed(unbroken(frame), by(Index::tc, Search::automatic, Stop::threshold));
+  REQUIRE(findings.groups.size() >= 2);
+  CHECK(std::set{findings.groups[0].subset.variables, findings.groups[1].subset.variables} ==
+        std::set<Members>{{0, 1, 2}, {3, 4, 5}});
+  CHECK_FALSE(findings.groups[0].subset.p);
+  CHECK_FALSE(
+      analyzed(unbroken(grouped(random, 12, 1000, 3, 1)), by(Index::tc, Search::automatic, Stop::threshold))
+          .groups.empty());
+}
+
+TEST_CASE("unordered cases are judged by shuffles, however they are sorted") {
+  // Sorted by a weakly tied pair, the columns look slow, and rotations could not tell them from chance.
+  Frame frame{{{}, 2}, {{}, 2}};
+  for (const auto& [first, second, cases] : {std::tuple{0, 0, 140}, {0, 1, 60}, {1, 0, 60}, {1, 1, 140}}) {
+    frame[0].symbols.insert(frame[0].symbols.end(), cases, first);
+    frame[1].symbols.insert(frame[1].symbols.end(), cases, second);
+  }
+  CHECK(analyzed(unbroken(frame)).groups.empty());
+  AnalysisOptions options;
+  options.ordered = false;
+  const Findings findings = analyzed(unbroken(frame), options);
+  CHECK(top_level(findings) == std::set<Members>{{0, 1}});
+  CHECK(findings.flows.empty());
+}
+
+TEST_CASE("findings do not depend on the back end or the number of threads") {
+  const std::string name = GENERATE(from_range(backend_names()));
+  const Stop stop = GENERATE(Stop::calibrated, Stop::threshold);
+  CAPTURE(name, stop);
+  Random random(7);
+  const Observations window =
+      unbroken(joined({parity(random, 200, 3), followers(random, noise(random, 200, 3), 4, 0.3)}));
+  const AnalysisOptions options = by(Index::tc, Search::automatic, stop);
+  const Findings expected = tbb::task_arena(1).execute([&] { return analyzed(window, options); });
+  REQUIRE_FALSE(expected.groups.empty());
+  Engine engine({.backend = BackendChoice::cuda, .on_fallback = {}}, [&] { return open_backend(name); });
+  CHECK(analyzed(window, options, engine) == expected);
+}
+
+TEST_CASE("a window too narrow or too short to hold anything gives nothing") {
+  CHECK(analyzed({}) == Findings{});
+  CHECK(analyzed(unbroken({{{0, 1, 0}, 2}})) == Findings{});
+  const Findings findings = analyzed(unbroken({{{0, 1}, 2}, {{1, 0}, 2}, {{0, 1}, 2}}));
+  CHECK(findings.groups.empty());
+  CHECK(findings.caveats == std::vector{Caveat::rows_all_differ, Caveat::few_transitions});
+}
+
+TEST_CASE("p counts the surrogates whose best reaches a score, among the tests still standing") {
+  Peaks peaks(10, 2);
+  peaks.add(0, 5, {0, 1});
+  peaks.add(1, 5, {2, 3});
+  peaks.add(2, 6, {4, 5});
+  peaks.add(2, 4, {6, 7});
+  CHECK(peaks.significant(1).at(0).p == 0.3);
+  CHECK(peaks.significant(0.2).empty());
+  peaks.drop({3, 4});
+  CHECK(peaks.significant(0.2).at(0).p == 0.1);
+  CHECK_FALSE(peaks.may_have_lost(0.1));
+  for (const Variable member : {2, 3, 4}) peaks.add(0, 7.0 + member, {0, member});
+  peaks.raise_cutoffs();
+  CHECK(peaks.significant(0.1).size() == 2);
+  CHECK(peaks.may_have_lost(0.1));
+}
+
+}  // namespace shoal::testing
