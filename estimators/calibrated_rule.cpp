@@ -14,6 +14,15 @@ namespace {
 constexpr double kRowsPerCell = 4;              // With fewer, a test has little power.
 constexpr std::size_t kMostAccepted = 100'000;  // Held at once, strongest first; the rest wait for a rescan.
 
+// A column that only ever steps on to new symbols, such as a mode that changes once, is a single trend.
+// Any two trends look tied, and no surrogate can show otherwise, so they are left untested.
+bool revisits_a_symbol(const Column& column) {
+  std::size_t runs = 1;
+  for (std::size_t row = 1; row < column.symbols.size(); ++row)
+    runs += column.symbols[row] != column.symbols[row - 1] ? 1 : 0;
+  return runs > column.alphabet;
+}
+
 class CalibratedRule final : public StoppingRule {
  public:
   CalibratedRule(Judge& judge, const SearchPlan& plan, const AnalysisOptions& options,
@@ -28,7 +37,10 @@ class CalibratedRule final : public StoppingRule {
         input_(system_.frame()),
         is_group_(input_.size()),
         peaks_(surrogates_.copies(), kMostAccepted) {
-    for (const Column& column : input_) alphabets_.push_back(column.alphabet);
+    for (const Column& column : input_) {
+      alphabets_.push_back(column.alphabet);
+      revisits_.push_back(revisits_a_symbol(column));
+    }
     scan({});
   }
 
@@ -87,6 +99,7 @@ class CalibratedRule final : public StoppingRule {
   void scan(const Members& fixed) {
     Members pool;
     std::ranges::set_difference(system_.places(), fixed, std::back_inserter(pool));
+    std::erase_if(pool, [&](Variable place) { return !revisits_[place]; });
     double total = 0;
     for (std::size_t size = 1; size <= plan_.supported_size; ++size)
       total += binomial(pool.size(), size - fixed.size());
@@ -145,7 +158,8 @@ class CalibratedRule final : public StoppingRule {
   Surrogates surrogates_;
   std::unique_ptr<Window> window_;
   Frame input_;
-  std::vector<bool> is_group_;     // By place.
+  std::vector<bool> is_group_;  // By place.
+  std::vector<bool> revisits_;
   std::vector<Symbol> alphabets_;  // By place, as tested.
   Peaks peaks_;
   BatchSize batch_size_{system_.rows() * surrogates_.copies()};

@@ -67,7 +67,8 @@ class DeviceLattice final : public Lattice {
     scorer.high = high.data();
     scorer.baselines = baselines.data();
     scorer.survivors = survivors.data();
-    const Array<RankedMask> selected(std::min(table_.size(), std::max(Runtime::kChunk >> 10U, 8 * count)));
+    Array<RankedMask> selected(std::min(table_.size(), std::max(Runtime::kChunk >> 10U, 8 * count)));
+    selected.zero();  // The padding is read back too.
     Array<Word> found(1);
     RankedMask cutoff = kUnranked;
     for (std::size_t visited = selected.size();; visited = std::min(table_.size(), visited * 128)) {

@@ -73,6 +73,13 @@ TEST_CASE("one coincidence of rare events neither makes a group nor hides one") 
   CHECK(top_level(analyzed(unbroken(frame))) == std::set<Members>{{0, 1}});
 }
 
+TEST_CASE("signals that each change once are no group") {
+  Frame frame(2, {std::vector<Symbol>(500), 2});
+  std::fill_n(frame[0].symbols.begin(), 250, 1);
+  std::fill_n(frame[1].symbols.begin(), 250, 1);
+  CHECK(analyzed(unbroken(frame)).coverage.evaluated == 0);
+}
+
 TEST_CASE("a large group is built from small ones") {
   Random random(4);
   const Frame frame =
