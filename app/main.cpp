@@ -85,6 +85,8 @@ int main(int argc, char** argv) {
     return fail(kWrongUse, error.what());
   } catch (const SearchTooLarge& error) {
     return fail(kWrongUse, error.what());
+  } catch (const DeviceError& error) {
+    return fail(kFailed, fmt::format("backend is `cuda`, but {}; `auto` would use the CPU", error.what()));
   } catch (const std::bad_alloc&) {
     return fail(kFailed, "out of memory; lower window.size or limits.table_memory");
   } catch (const std::exception& error) {

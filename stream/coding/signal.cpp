@@ -85,7 +85,7 @@ std::vector<double> changes_of(const Signal& signal, std::size_t period) {
       --rows_to_hold;
     } else {
       last_change = std::isfinite(change * scale) ? std::nearbyint(change * scale) / scale : change;
-      rows_to_hold = change == 0 ? 0 : period - 1;
+      rows_to_hold = change == 0 || std::isnan(change) ? 0 : period - 1;
     }
     entry = last_change;
   }
