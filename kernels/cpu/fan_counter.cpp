@@ -7,7 +7,7 @@ namespace shoal::cpu {
 namespace {
 
 // Past this many population counts for each word, one pass over the rows is faster.
-constexpr std::size_t kMostPlanePairs = 160;
+constexpr std::size_t kMostPlanePairs = 256;
 
 }  // namespace
 
@@ -48,16 +48,17 @@ void FanCounter::count(std::span<const Variable> prefix, std::span<const Variabl
 void FanCounter::count_by_planes(std::span<const Variable> prefix, std::size_t cells,
                                  std::span<const Variable> tails, Sum* sums) {
   if (scratch_cells_ < cells) {
-    scratch_ = zeroed_words(cells * words_);
+    scratch_ = zeroed_words(2 * cells * lines_ * kLineWords);
     scratch_cells_ = cells;
   }
   planes_.resize(prefix.size() + tails.size());
-  const PlaneFan fan{std::span(planes_).first(prefix.size()), std::span(planes_).last(tails.size()), words_,
+  const PlaneFan fan{std::span(planes_).first(prefix.size()), std::span(planes_).last(tails.size()), lines_,
                      n_log_n_->data(), scratch_.get()};
-  for (std::size_t copy = 0; copy < copies_; ++copy) {
+  for (std::size_t copy = 0; copy < copies_; copy += kLineWords) {
     const auto planes_of = [&](Variable variable) { return columns_[variable].planes(copy); };
     std::ranges::transform(tails, std::ranges::transform(prefix, planes_.begin(), planes_of).out, planes_of);
-    plane_sums(fan, sums + copy, copies_);
+    if (copies_ == 1) return plane_sums(fan, sums);
+    plane_sums_of_copies(fan, std::min(kLineWords, copies_ - copy), sums + copy, copies_);
   }
 }
 

@@ -14,7 +14,7 @@ class FanCounter {
  public:
   FanCounter(std::span<const HeldColumn> columns, std::size_t rows, std::size_t copies)
       : columns_(columns),
-        words_(plane_words(rows)),
+        lines_(plane_lines(rows, copies)),
         copies_(copies),
         n_log_n_(n_log_n_table(rows)),
         partition_(rows) {}
@@ -28,7 +28,7 @@ class FanCounter {
   void count_by_rows(std::span<const Variable> prefix, std::span<const Variable> tails, Sum* sums);
 
   std::span<const HeldColumn> columns_;
-  std::size_t words_;
+  std::size_t lines_;
   std::size_t copies_;
   NLogN n_log_n_;
   Partition partition_;

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/cpu/vector_kernels.h"
+#include "kernels/cpu/planes.h"
 #include "kernels/frame.h"
 #include "kernels/surrogates.h"
 
@@ -15,9 +15,9 @@ namespace shoal::cpu {
 using AlignedWords = decltype(hwy::AllocateAligned<std::uint64_t>(1));
 AlignedWords zeroed_words(std::size_t count);
 
-inline std::size_t plane_words(std::size_t rows) {
-  constexpr std::size_t kRowsPerStep = 64 * kPlaneAlignment;
-  return (rows + kRowsPerStep - 1) / kRowsPerStep * kPlaneAlignment;
+inline std::size_t plane_lines(std::size_t rows, std::size_t copies) {
+  const std::size_t rows_per_line = copies > 1 ? 64 : 64 * kLineWords;
+  return (rows + rows_per_line - 1) / rows_per_line;
 }
 
 // A column and its surrogates. Symbols are kept once and read through each copy's stretches; a small
@@ -31,8 +31,9 @@ class HeldColumn {
   [[nodiscard]] Sum sum() const { return sum_; }
   [[nodiscard]] bool intact() const { return plans_.size() == 1; }
   [[nodiscard]] bool has_planes() const { return planes_ != nullptr; }
+  // Of the copies from this one, a multiple of kLineWords, on.
   [[nodiscard]] Planes planes(std::size_t copy) const {
-    return {planes_.get() + (intact() ? 0 : copy) * words_per_copy_, counts_.data(), alphabet()};
+    return {planes_.get() + (intact() ? 0 : copy / kLineWords) * words_per_set_, counts_.data(), alphabet()};
   }
 
   // Calls visit(first row, its symbols, length) for each stretch of the copy.
@@ -47,13 +48,13 @@ class HeldColumn {
   }
 
  private:
-  void make_planes();
+  void make_planes(std::size_t copies);
 
   Column column_;
   std::vector<Count> counts_;
   Sum sum_ = 0;
   std::vector<Rearrangement> plans_;
-  std::size_t words_per_copy_ = 0;
+  std::size_t words_per_set_ = 0;  // Of every symbol, for the copies that share lines.
   AlignedWords planes_;
 };
 

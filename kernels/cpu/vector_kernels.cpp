@@ -1,17 +1,16 @@
 #include "kernels/cpu/vector_kernels.h"
 
 #include <algorithm>
-#include <array>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/vector_kernels.cpp"
 #include <hwy/foreach_target.h>  // Must come first: it includes this file once for each target.
 #include <hwy/highway.h>
 
-#include "kernels/cpu/planes-inl.h"
-
 HWY_BEFORE_NAMESPACE();
 namespace shoal::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
 
 const char* level_name() { return hwy::TargetName(HWY_TARGET); }
 
@@ -98,7 +97,6 @@ HWY_AFTER_NAMESPACE();
 namespace shoal::cpu {
 
 HWY_EXPORT(level_name);
-HWY_EXPORT(plane_sums);
 HWY_EXPORT(append_digit);
 HWY_EXPORT(append_bits);
 HWY_EXPORT(sum_out);
@@ -112,9 +110,6 @@ HWY_EXPORT(score_copies);
 
 const char* vector_level() { return HWY_DYNAMIC_DISPATCH(level_name)(); }
 
-void plane_sums(const PlaneFan& fan, Sum* sums, std::size_t stride) {
-  HWY_DYNAMIC_DISPATCH(plane_sums)(fan, sums, stride);
-}
 void append_digit(Symbol* keys, const Symbol* symbols, std::size_t rows, Symbol alphabet) {
   HWY_DYNAMIC_DISPATCH(append_digit)(keys, symbols, rows, alphabet);
 }

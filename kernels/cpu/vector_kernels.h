@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "kernels/frame.h"
@@ -14,27 +13,6 @@
 namespace shoal::cpu {
 
 const char* vector_level();
-
-// Planes are padded with zeros to a multiple of this many words, and aligned to it.
-inline constexpr std::size_t kPlaneAlignment = 8;
-inline constexpr std::size_t kMostPlaneCells = 128;
-
-// A bit for each row and symbol.
-struct Planes {
-  const std::uint64_t* words;  // Symbol after symbol.
-  const Count* counts;
-  Symbol alphabet;
-};
-
-// The sums of one prefix joined with each of several tails. The prefix has at most kMostPlaneCells cells.
-struct PlaneFan {
-  std::span<const Planes> prefix;
-  std::span<const Planes> tails;
-  std::size_t words;  // Of one plane.
-  const Sum* n_log_n;
-  std::uint64_t* scratch;  // Aligned room for the planes of the prefix's cells.
-};
-void plane_sums(const PlaneFan& fan, Sum* sums, std::size_t stride);
 
 // keys[i] = keys[i] x alphabet + symbols[i]
 void append_digit(Symbol* keys, const Symbol* symbols, std::size_t rows, Symbol alphabet);

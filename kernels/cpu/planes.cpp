@@ -1,0 +1,230 @@
+#include "kernels/cpu/planes.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/planes.cpp"
+#include <hwy/foreach_target.h>  // Must come first: it includes this file once for each target.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace shoal::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<std::uint64_t, kLineWords> kWords;
+using Words = hn::Vec<decltype(kWords)>;
+
+// A tally is a running count of bits. Where there is no instruction for that, each half of a byte is looked
+// up, and tallies are kept by the byte. The prefix is then stored already split, which saves a quarter.
+#if HWY_TARGET == HWY_SSSE3 || HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+constexpr std::size_t kPieces = 2;
+constexpr std::size_t kStepsPerTally = 31;  // Before a byte could overflow.
+constexpr hn::Repartition<std::uint8_t, decltype(kWords)> kBytes;
+
+HWY_INLINE void store_cell(Words rows, std::uint64_t* cell) {
+  const Words low_halves = hn::Set(kWords, 0x0F0F0F0F0F0F0F0F);
+  hn::Store(hn::And(rows, low_halves), kWords, cell);
+  hn::Store(hn::And(hn::ShiftRight<4>(rows), low_halves), kWords, cell + hn::Lanes(kWords));
+}
+HWY_INLINE Words shared_rows(const std::uint64_t* cell, Words rows) {
+  alignas(16) static constexpr std::array<std::uint8_t, 16> kBitCounts{0, 1, 1, 2, 1, 2, 2, 3,
+                                                                       1, 2, 2, 3, 2, 3, 3, 4};
+  const auto table = hn::LoadDup128(kBytes, kBitCounts.data());
+  const Words low = hn::And(rows, hn::Load(kWords, cell));
+  const Words high = hn::And(hn::ShiftRight<4>(rows), hn::Load(kWords, cell + hn::Lanes(kWords)));
+  return hn::BitCast(kWords, hn::Add(hn::TableLookupBytes(table, hn::BitCast(kBytes, low)),
+                                     hn::TableLookupBytes(table, hn::BitCast(kBytes, high))));
+}
+HWY_INLINE Words count_of(Words tally) { return hn::SumsOf8(hn::BitCast(kBytes, tally)); }
+#else
+constexpr std::size_t kPieces = 1;
+constexpr std::size_t kStepsPerTally = kMaxRows;
+
+HWY_INLINE void store_cell(Words rows, std::uint64_t* cell) { hn::Store(rows, kWords, cell); }
+HWY_INLINE Words shared_rows(const std::uint64_t* cell, Words rows) {
+  return hn::PopulationCount(hn::And(rows, hn::Load(kWords, cell)));
+}
+HWY_INLINE Words count_of(Words tally) { return tally; }
+#endif
+
+// One pass over a fan, a vector at a time. With kCopies, a vector's lanes are the copies from `lane` on;
+// without, they are further rows, and are summed.
+template <bool kCopies>
+class Pass {
+ public:
+  Pass(const PlaneFan& fan, std::size_t lane)
+      : fan_(fan), lane_(lane), steps_(kCopies ? fan.lines : fan.lines * kLineWords / hn::Lanes(kWords)) {}
+
+  void run(std::size_t lanes, Sum* sums, std::size_t stride) {
+    join_prefix();
+    switch (cells_) {  // Known sizes unroll.
+      case 3:
+        return sum_tails<3>(lanes, sums, stride);
+      case 4:
+        return sum_tails<4>(lanes, sums, stride);
+      case 9:
+        return sum_tails<9>(lanes, sums, stride);
+      default:
+        return sum_tails<0>(lanes, sums, stride);
+    }
+  }
+
+ private:
+  using Line = std::array<std::uint64_t, kLineWords>;
+
+  static std::size_t step_words() { return kCopies ? kLineWords : hn::Lanes(kWords); }
+  [[nodiscard]] std::size_t cell_words() const { return steps_ * kPieces * hn::Lanes(kWords); }
+  [[nodiscard]] const std::uint64_t* plane(const Planes& planes, std::size_t symbol) const {
+    return planes.words + symbol * fan_.lines * kLineWords + lane_;
+  }
+
+  HWY_INLINE static void settle(Words tally, bool first, Line& counts) {
+    auto totals = count_of(tally);
+    if constexpr (!kCopies) totals = hn::SumOfLanes(kWords, totals);
+    hn::Store(first ? totals : hn::Add(totals, hn::Load(kWords, counts.data())), kWords, counts.data());
+  }
+
+  void join_prefix() {
+    for (const Planes& member : fan_.prefix) cells_ *= member.alphabet;
+    // Constant members are skipped, and any other at least doubles the cells.
+    std::array<const std::uint64_t*, std::bit_width(kMostPlaneCells)> planes;  // NOLINT(*-member-init)
+    const std::size_t steps = steps_;
+    for (std::size_t cell = 0; cell < cells_; ++cell) {
+      std::size_t members = 0;
+      auto digits = static_cast<Symbol>(cell);
+      for (const Planes& member : fan_.prefix) {
+        if (member.alphabet > 1 || members == 0) planes[members++] = plane(member, digits % member.alphabet);
+        digits /= member.alphabet;
+      }
+      std::uint64_t* joined = fan_.scratch + cell * cell_words();
+      for (std::size_t first = 0; first < steps; first += kStepsPerTally) {
+        Words tally = hn::Zero(kWords);
+        for (std::size_t step = first; step < std::min(steps, first + kStepsPerTally); ++step) {
+          Words rows = hn::Load(kWords, planes[0] + step * step_words());
+          for (std::size_t member = 1; member < members; ++member) {
+            rows = hn::And(rows, hn::Load(kWords, planes[member] + step * step_words()));
+          }
+          std::uint64_t* piece = joined + step * kPieces * hn::Lanes(kWords);
+          store_cell(rows, piece);
+          tally = hn::Add(tally, shared_rows(piece, rows));
+        }
+        settle(tally, first == 0, totals_[cell]);
+      }
+    }
+  }
+
+  // Up to four cells of the prefix against one plane of a tail.
+  template <std::size_t kTile>
+  HWY_INLINE void count_tile(std::size_t cell, const std::uint64_t* tail, Line* HWY_RESTRICT counts) const {
+    const std::size_t apart = cell_words();
+    const std::uint64_t* cells = fan_.scratch + cell * apart;
+    const std::size_t steps = steps_;
+    std::size_t first = 0;
+    do {
+      Words a = hn::Zero(kWords);
+      Words b = a;
+      Words c = a;
+      Words d = a;
+      for (std::size_t step = first, end = std::min(steps, first + kStepsPerTally); step < end; ++step) {
+        const Words rows = hn::Load(kWords, tail + step * step_words());
+        const std::uint64_t* piece = cells + step * kPieces * hn::Lanes(kWords);
+        a = hn::Add(a, shared_rows(piece, rows));
+        if constexpr (kTile > 1) b = hn::Add(b, shared_rows(piece + apart, rows));
+        if constexpr (kTile > 2) c = hn::Add(c, shared_rows(piece + 2 * apart, rows));
+        if constexpr (kTile > 3) d = hn::Add(d, shared_rows(piece + 3 * apart, rows));
+      }
+      settle(a, first == 0, counts[cell]);
+      if constexpr (kTile > 1) settle(b, first == 0, counts[cell + 1]);
+      if constexpr (kTile > 2) settle(c, first == 0, counts[cell + 2]);
+      if constexpr (kTile > 3) settle(d, first == 0, counts[cell + 3]);
+    } while ((first += kStepsPerTally) < steps);
+  }
+
+  HWY_INLINE void count_cells(std::size_t cells, const std::uint64_t* tail, Line* counts) const {
+    std::size_t cell = 0;
+    for (; cell + 4 <= cells; cell += 4) count_tile<4>(cell, tail, counts);
+    if (cells - cell == 3) count_tile<3>(cell, tail, counts);
+    if (cells - cell == 2) count_tile<2>(cell, tail, counts);
+    if (cells - cell == 1) count_tile<1>(cell, tail, counts);
+  }
+
+  // Scalar on purpose: plain loads beat a vector gather on most processors.
+  HWY_INLINE void look_up(const Line* counts, std::size_t cells, std::array<Sum, kLineWords>& sums) const {
+    constexpr std::size_t kLanes = kCopies ? hn::MaxLanes(kWords) : 1;
+    const Sum* n_log_n = fan_.n_log_n;
+    for (std::size_t cell = 0; cell < cells; ++cell) {
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        if (lane < hn::Lanes(kWords)) sums[lane] += n_log_n[counts[cell][lane]];
+      }
+    }
+  }
+
+  // A table's last row and last column follow from its margins. kCells is 0 if it is not known in advance.
+  template <std::size_t kCells>
+  HWY_NOINLINE void sum_tails(std::size_t lanes, Sum* HWY_RESTRICT sums, std::size_t stride) const {
+    const std::size_t cells = kCells > 0 ? kCells : cells_;
+    alignas(sizeof(Line)) std::array<Line, (kCells > 0 ? kCells : kMostPlaneCells)>
+        counts;                                        // NOLINT(*-member-init)
+    alignas(sizeof(Line)) decltype(counts) uncounted;  // NOLINT(*-member-init)
+    for (const Planes& tail : fan_.tails) {
+      std::array<Sum, kLineWords> total{};
+      const Line* left = totals_.data();
+      for (std::size_t symbol = 0; symbol + 1 < tail.alphabet; ++symbol, left = uncounted.data()) {
+        count_cells(cells - 1, plane(tail, symbol), counts.data());
+        auto last = hn::Set(kWords, tail.counts[symbol]);
+        for (std::size_t cell = 0; cell + 1 < cells; ++cell)
+          last = hn::Sub(last, hn::Load(kWords, counts[cell].data()));
+        hn::Store(last, kWords, counts[cells - 1].data());
+        for (std::size_t cell = 0; cell < cells; ++cell) {
+          const auto rest =
+              hn::Sub(hn::Load(kWords, left[cell].data()), hn::Load(kWords, counts[cell].data()));
+          hn::Store(rest, kWords, uncounted[cell].data());
+        }
+        look_up(counts.data(), cells, total);
+      }
+      look_up(left, cells, total);
+      for (std::size_t lane = 0; lane < hn::MaxLanes(kWords); ++lane) {
+        if (lane < lanes) sums[lane] = total[lane];
+      }
+      sums += stride;
+    }
+  }
+
+  const PlaneFan& fan_;
+  std::size_t lane_;
+  std::size_t steps_;
+  std::size_t cells_ = 1;
+  alignas(sizeof(Line)) std::array<Line, kMostPlaneCells> totals_;
+};
+
+}  // namespace
+
+void plane_sums(const PlaneFan& fan, Sum* sums) { Pass<false>(fan, 0).run(1, sums, 1); }
+
+void plane_sums_of_copies(const PlaneFan& fan, std::size_t copies, Sum* sums, std::size_t stride) {
+  for (std::size_t lane = 0; lane < copies; lane += hn::Lanes(kWords)) {
+    Pass<true>(fan, lane).run(std::min(hn::Lanes(kWords), copies - lane), sums + lane, stride);
+  }
+}
+
+}  // namespace shoal::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace shoal::cpu {
+
+HWY_EXPORT(plane_sums);
+HWY_EXPORT(plane_sums_of_copies);
+
+void plane_sums(const PlaneFan& fan, Sum* sums) { HWY_DYNAMIC_DISPATCH(plane_sums)(fan, sums); }
+
+void plane_sums_of_copies(const PlaneFan& fan, std::size_t copies, Sum* sums, std::size_t stride) {
+  HWY_DYNAMIC_DISPATCH(plane_sums_of_copies)(fan, copies, sums, stride);
+}
+
+}  // namespace shoal::cpu
+#endif
