@@ -37,7 +37,7 @@ class WindowSource {
       if (state_.window_due(settings_.window)) return state_.cut_window(settings_);
     }
     ended_ = true;
-    if (state_.next() == 0) throw InputError(fmt::format("{} holds no snapshots", in_quotes(run_.path)));
+    if (state_.next() == 0) throw InputError(reader_.name() + " holds no snapshots");
     if (!settings_.window.size) return state_.cut_window(settings_);
     if (state_.next() < *settings_.window.size) {
       run_.warn(fmt::format("no window is full: the input has {}, and window.size is {}",

@@ -65,9 +65,9 @@ class Daemon::Loop {
 
   void run() {
     log(Level::info,
-        fmt::format("shoal {} joins group {} at {}; a report every {} of {}; metrics at http://{}/metrics",
+        fmt::format("shoal {} joins group {} at {}; window {}, hop {}; metrics at http://{}/metrics",
                     SHOAL_VERSION, settings_.kafka.group, settings_.kafka.brokers,
-                    settings_.window.hop_or_default(), counted(settings_.window.size.value_or(0), "snapshot"),
+                    settings_.window.size.value_or(0), settings_.window.hop_or_default(),
                     to_string(http_address())));
     Throttle status_timer(kStatusPeriod);
     Throttle commit_timer(kCommitPeriod);

@@ -22,11 +22,17 @@ char delimiter_of(std::string_view header) {
   return std::ranges::max({',', ';', '\t', '|'}, {}, [&](char c) { return std::ranges::count(bare, c); });
 }
 
-// 1,5 and 1,234.5 are surely numbers, but 1,234 could be either of two.
-bool is_number_with_comma(std::string_view cell) {
-  return cell.find(',') != std::string_view::npos &&
-         cell.find_first_of("0123456789") != std::string_view::npos &&
-         cell.find_first_not_of("0123456789,.+-eE") == std::string_view::npos;
+// Such as 1,5 or (2.5) or 2.5-. Taken as text, only some of a column's values would go missing; and
+// 1,234 could be either of two numbers.
+bool is_spreadsheet_number(std::string_view cell) {
+  constexpr std::string_view kMinusSign = "\u2212";
+  const auto is_number = [](std::string_view text) {
+    return text.find_first_of("0123456789") != std::string_view::npos &&
+           text.find_first_not_of("0123456789,.+-eE") == std::string_view::npos;
+  };
+  if (cell.starts_with(kMinusSign)) return is_number(cell.substr(kMinusSign.size()));
+  if (cell.starts_with('(') && cell.ends_with(')')) return is_number(cell.substr(1, cell.size() - 2));
+  return is_number(cell) && (cell.ends_with('-') || cell.find(',') != std::string_view::npos);
 }
 
 // Programs number their columns 0, 1, 2 or 1, 2, 3. Any other row of numbers is data.
@@ -95,7 +101,8 @@ bool CsvReader::read_header() {
     const std::string_view name = trimmed(cell(i));
     if (!is_utf8(name))
       fail(fmt::format("the name of column {} is not UTF-8; save the file as UTF-8", i + 1));
-    names_.push_back(name.empty() ? fmt::format("column {}", i + 1) : std::string(name));
+    names_.emplace_back(i == 0 && name.empty() ? "column 1"
+                                               : name);  // Data frames leave their index unnamed.
   }
   if (is_data(names_)) fail("expected a header of names, but found numbers");
   if (names_.size() == 1) {
@@ -104,7 +111,8 @@ bool CsvReader::read_header() {
         "remove any title or comment above it");
   }
   for (const std::string& name : names_) {
-    if (!seen.insert(name).second) fail(fmt::format("two columns are named {}", in_quotes(name)));
+    if (!name.empty() && !seen.insert(name).second)
+      fail(fmt::format("two columns are named {}", in_quotes(name)));
   }
   return true;
 }
@@ -116,13 +124,19 @@ bool CsvReader::next(Snapshot& snapshot) {
     fail(fmt::format("{}, but the header on line {} has {}", counted(cell_ends_.size(), "cell"), header_line_,
                      names_.size()));
   }
-  snapshot.resize(names_.size());
+  snapshot.clear();
   for (std::size_t i = 0; i < names_.size(); ++i) {
-    snapshot[i] = {names_[i], Value::parse(cell(i))};
-    if (snapshot[i].value.is_text() && is_number_with_comma(cell(i))) {
-      fail(fmt::format("{} in column {} has a comma; write numbers with a decimal point and no grouping",
+    const Value value = Value::parse(cell(i));
+    if (names_[i].empty()) {
+      if (value.is_missing()) continue;  // A trailing separator.
+      fail(fmt::format("column {} has a value, but no name on line {}; the header must be the first line",
+                       i + 1, header_line_));
+    }
+    if (value.is_text() && is_spreadsheet_number(cell(i))) {
+      fail(fmt::format("cannot be sure of {} in column {}; write numbers plainly, as in -1234.5",
                        in_quotes(cell(i)), in_quotes(names_[i])));
     }
+    snapshot.push_back({names_[i], value});
   }
   return true;
 }

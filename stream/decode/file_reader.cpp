@@ -24,7 +24,7 @@ Format choose_format(std::string_view path, LineReader& lines) {
   const auto first = next_filled(lines);
   if (!first) return Format::json;
   lines.put_back();
-  return first->starts_with('{') || first->starts_with("[{") ? Format::json : Format::csv;
+  return first->starts_with('{') || first->starts_with("[{") || first == "[" ? Format::json : Format::csv;
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ class FileReader {
   // False at the end of the file.
   bool next(Snapshot& snapshot) { return read_(snapshot); }
 
+  const std::string& name() const { return lines_.name(); }
   // Blames the line that was read last.
   [[noreturn]] void fail(std::string_view cause) const { lines_.fail(cause); }
 

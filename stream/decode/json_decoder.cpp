@@ -29,7 +29,12 @@ Outcome JsonDecoder::decode(std::string_view message, Snapshot& snapshot) {
 
   simdjson::dom::element root;
   if (const auto error = parser_->dom.parse(padded.data(), message.size(), false).get(root)) {
-    return Refusal{Cause::malformed, fmt::format("not valid JSON: {}", simdjson::error_message(error))};
+    // Python writes these unless told not to.
+    const bool non_finite =
+        message.find("NaN") != std::string_view::npos || message.find("Infinity") != std::string_view::npos;
+    return Refusal{Cause::malformed,
+                   fmt::format("not valid JSON{}: {}", non_finite ? " (write null for NaN and Infinity)" : "",
+                               simdjson::error_message(error))};
   }
   simdjson::dom::object object;
   if (root.get(object) != simdjson::SUCCESS || object.size() == 0) {

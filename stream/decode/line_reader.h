@@ -28,6 +28,7 @@ class LineReader {
   // Makes next() return its last line again.
   void put_back();
 
+  const std::string& name() const { return name_; }
   std::size_t line_number() const { return line_number_; }
   [[noreturn]] void fail(std::string_view cause) const { fail_at(line_number_, cause); }
   [[noreturn]] void fail_at(std::size_t line, std::string_view cause) const;

@@ -71,7 +71,7 @@ TEST_CASE("a table reads the same however it was saved") {
   for (const auto& [name, content] : {
            File{"plain.csv", "t °C,valve,alarm\n341.0,\"half, open\",true\n-0.5,shut,\n"},
            File{"windows.CSV", "\xef\xbb\xbft °C,valve,alarm\r\n341,\"half, open\",TRUE\r\n\r\n-.5,shut,NA"},
-           File{"mac.csv", "t °C,valve,alarm\r341,\"half, open\",1\r-5e-1,shut,\r"},
+           File{"mac.csv", "t °C,valve,alarm,\r341,\"half, open\",1,\r-5e-1,shut,,\r"},
            File{"spaced.csv", "\n\"t °C\"; valve ; alarm\n\"341\"; half, open ;true\n-0.5;shut;\n\n"},
            File{"tabs.txt", "t °C\tvalve\talarm\n341\thalf, open\ttrue\n-0.5\tshut\t\n"},
            File{"unnamed",
@@ -96,7 +96,12 @@ TEST_CASE("a file that could be misread is refused with the line and the cause")
   using Case = std::pair<std::string, const char*>;
   for (const auto& [content, message] : {
            Case{"a,b\n1,2\n1,2,3\n", "line 3: 3 cells, but the header on line 1 has 2"},
-           Case{"a;b\n1;2\n1,5;2\n", R"(line 3: "1,5" in column "a" has a comma)"},
+           Case{"a;b\n1;2\n1,5;2\n", R"(line 3: cannot be sure of "1,5" in column "a")"},
+           Case{"a,b\n(2.5),2\n", "line 2: cannot be sure"},
+           Case{"a,b\n2.5-,2\n", "line 2: cannot be sure"},
+           Case{"a,b\n−2.5,2\n", "line 2: cannot be sure"},
+           Case{"Plant data,,\na,b,c\n", "line 2: column 2 has a value, but no name on line 1"},
+           Case{"{\"a\":NaN}\n", "write null for NaN"},
            Case{"0.5,7\n1,2\n", "line 1: expected a header of names"},
            Case{"Plant data\na,b\n1,2\n", "line 1: expected a header of two or more names"},
            Case{"a,b,a\n1,2,3\n", R"(line 1: two columns are named "a")"},
