@@ -25,6 +25,9 @@ Words<Search> searches() {
 Values<std::size_t> count(std::size_t least, std::size_t most) { return between(least, most); }
 Values<std::size_t> bin_counts() { return count(2, 64); }
 Values<double> dead_bands() { return between(0.0, 100.0); }
+Values<std::string> name_or_none() {
+  return {"a name, or `null` for none", [](const std::string& text) { return text; }, any_text().print};
+}
 
 template <class T>
 T parse(const Values<T>& values, const std::string& text) {
@@ -135,6 +138,9 @@ std::vector<Setting> declare_settings(Settings& s) {
       scalar("input.ordered", s.analysis.ordered, true_or_false(),
              "Whether rows follow each other in time. For separate cases, `false` turns off change coding "
              "and flows, and makes surrogates plain shuffles."),
+      scalar("input.run_column", s.input.run_column, name_or_none(),
+             "Tells separate runs apart. It is not analysed, and no change or flow is measured across a "
+             "change of its value."),
 
       scalar("output.reports", s.output.reports, topic_name(), "Gets one report for each window."),
       scalar("output.events", s.output.events, topic_name(),

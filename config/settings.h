@@ -33,6 +33,7 @@ enum class Format : std::uint8_t { automatic, json, csv };
 struct InputSettings {
   std::vector<std::string> topics = {"shoal.snapshots"};
   Format format = Format::automatic;
+  std::string run_column = "run";  // Empty: none.
 };
 
 struct OutputSettings {

@@ -32,7 +32,8 @@ std::vector<Row> choose_rows(std::size_t size, std::vector<CodedVariable>& varia
 
 }  // namespace
 
-CodedWindow assemble_window(std::uint64_t first, std::size_t size, std::vector<CodedVariable> variables) {
+CodedWindow assemble_window(std::uint64_t first, std::size_t size, std::span<const Row> breaks,
+                            std::vector<CodedVariable> variables) {
   std::ranges::sort(variables, natural_less, &CodedVariable::name);
   const std::vector<Row> rows = choose_rows(size, variables);
 
@@ -41,7 +42,12 @@ CodedWindow assemble_window(std::uint64_t first, std::size_t size, std::vector<C
   summary.first = first;
   summary.last = first + size - 1;
   summary.rows = rows.size();
-  for (const Row row : rows) window.observations.steps.push_back(first + row);
+  summary.breaks = breaks.size();
+  std::size_t passed = 0;  // Each break skips a step.
+  for (const Row row : rows) {
+    while (passed < breaks.size() && breaks[passed] <= row) ++passed;
+    window.observations.steps.push_back(first + row + passed);
+  }
   for (auto& [name, coding, signal] : variables) {
     Column column;
     if (!signal.unusable) {

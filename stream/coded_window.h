@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,7 @@ struct WindowSummary {
   std::uint64_t first = 0;                  // Counts the system's snapshots from 0.
   std::uint64_t last = 0;                   // Included.
   std::size_t rows = 0;                     // The complete ones, which are analysed.
+  std::size_t breaks = 0;                   // Snapshots that do not follow on from the one before.
   std::vector<AnalysedVariable> variables;  // One for each column of the frame.
   std::vector<SetAside> set_aside;
 
@@ -51,7 +53,8 @@ struct CodedVariable {
 };
 
 // Orders the variables by name and keeps the complete rows. Sets aside the variables with the most
-// gaps until at least half of the rows are complete.
-CodedWindow assemble_window(std::uint64_t first, std::size_t size, std::vector<CodedVariable> variables);
+// gaps until at least half of the rows are complete. `breaks` is as in Signal.
+CodedWindow assemble_window(std::uint64_t first, std::size_t size, std::span<const Row> breaks,
+                            std::vector<CodedVariable> variables);
 
 }  // namespace shoal

@@ -26,6 +26,8 @@ Wording wording_of(Unusable why) {
       return {"mostly_missing", "has no value in more than half of the snapshots"};
     case Unusable::too_many_gaps:
       return {"too_many_gaps", "its gaps would leave fewer than half of the snapshots complete"};
+    case Unusable::run_column:
+      return {"run_column", "tells runs apart; if it is a signal, set input.run_column=null"};
   }
   return {};
 }
@@ -51,8 +53,9 @@ Heading make_heading(std::string system, WindowSummary window, Index index,
     sentences.emplace_back("Fewer than two variables are usable, so there is nothing to compare.");
   }
   if (window.dropped_rows() > 0) {
-    sentences.push_back(
-        fmt::format("Left out {} with a missing value.", counted(window.dropped_rows(), "snapshot")));
+    sentences.push_back(fmt::format("Left out {} with a missing value{}.",
+                                    counted(window.dropped_rows(), "snapshot"),
+                                    window.breaks > 0 ? ", or with no earlier value to change from" : ""));
   }
   for (const AnalysedVariable& variable : window.variables) {
     if (variable.stray_texts == 0) continue;

@@ -7,6 +7,13 @@
 #include <utility>
 
 namespace shoal {
+namespace {
+
+bool is_run_column(std::string_view name, const InputSettings& input) {
+  return !name.empty() && name == input.run_column;
+}
+
+}  // namespace
 
 bool SystemState::has_same_names(const Snapshot& snapshot) const {
   return snapshot.size() == named_ &&
@@ -14,7 +21,8 @@ bool SystemState::has_same_names(const Snapshot& snapshot) const {
                     [](const Field& field, const Series& series) { return field.name == series.name; });
 }
 
-Outcome SystemState::rearrange_for(const Snapshot& snapshot, const Limits& limits) {
+Outcome SystemState::rearrange_for(const Snapshot& snapshot, const Settings& settings) {
+  const Limits& limits = settings.limits;
   std::unordered_map<std::string_view, std::size_t> places;
   for (const Field& field : snapshot) {
     if (field.name.size() > limits.name_bytes) {
@@ -40,7 +48,9 @@ Outcome SystemState::rearrange_for(const Snapshot& snapshot, const Limits& limit
     const auto place = places.find(series.name);
     (place == places.end() ? arranged.emplace_back() : arranged[place->second]) = std::move(series);
   }
+  run_place_.reset();
   for (std::size_t i = 0; i < snapshot.size(); ++i) {
+    if (is_run_column(snapshot[i].name, settings.input)) run_place_ = i;
     arranged[i].name = snapshot[i].name;
     arranged[i].ring.resize(held_);  // A new variable was missing until now.
   }
@@ -55,7 +65,7 @@ Outcome SystemState::add(const Snapshot& snapshot, const Settings& settings) {
                    fmt::format("a window holds at most {}; set window.size", counted(kMaxRows, "row"))};
   }
   if (!has_same_names(snapshot)) {
-    if (Outcome refusal = rearrange_for(snapshot, settings.limits)) return refusal;
+    if (Outcome refusal = rearrange_for(snapshot, settings)) return refusal;
   }
   const std::size_t capacity = settings.window.size.value_or(kMaxRows) + 1;
   std::size_t place = oldest_;
@@ -71,7 +81,15 @@ Outcome SystemState::add(const Snapshot& snapshot, const Settings& settings) {
   for (std::size_t i = 0; i < series_.size(); ++i)
     series_[i].ring[place] = i < named_ ? snapshot[i].value : Value();
   ++next_;
+
+  const Value run = run_place_ ? snapshot[*run_place_].value : Value();
+  if (std::exchange(run_, run) != run) mark_break();
+  if (!breaks_.empty() && next_ - breaks_.front() == capacity) breaks_.pop_front();
   return std::nullopt;
+}
+
+void SystemState::mark_break() {
+  if (held_ > 1 && (breaks_.empty() || breaks_.back() != next_ - 1)) breaks_.push_back(next_ - 1);
 }
 
 bool SystemState::window_due(const WindowSettings& window) const {
@@ -81,7 +99,7 @@ bool SystemState::window_due(const WindowSettings& window) const {
 }
 
 Signal SystemState::latest(const Series& series, std::size_t size) const {
-  Signal signal{.values = std::vector<Value>(held_), .earlier = std::nullopt};
+  Signal signal{.values = std::vector<Value>(held_), .earlier = std::nullopt, .breaks = {}};
   std::ranges::rotate_copy(series.ring, series.ring.begin() + static_cast<std::ptrdiff_t>(oldest_),
                            signal.values.begin());
   if (held_ > size) {
@@ -99,14 +117,24 @@ CodedWindow SystemState::cut_window(const Settings& settings) {
                                [&](const Series& series) { return series.named_until <= first; }),
                 series_.end());
 
+  std::vector<Row> breaks;
+  breaks.reserve(breaks_.size());
+  for (const std::uint64_t number : breaks_) breaks.push_back(static_cast<Row>(number - first));
+
   std::vector<CodedVariable> variables;
   variables.reserve(series_.size());
   for (Series& series : series_) {
-    CodedSignal coded = code_signal(latest(series, size), settings.coding.rule_for(series.name),
-                                    settings.analysis.ordered, series.coding);
+    if (is_run_column(series.name, settings.input)) {
+      variables.push_back({series.name, {}, {.symbols = {}, .unusable = Unusable::run_column}});
+      continue;
+    }
+    Signal signal = latest(series, size);
+    signal.breaks = breaks;
+    CodedSignal coded =
+        code_signal(signal, settings.coding.rule_for(series.name), settings.analysis.ordered, series.coding);
     variables.push_back({series.name, series.coding, std::move(coded)});
   }
-  return assemble_window(first, size, std::move(variables));
+  return assemble_window(first, size, breaks, std::move(variables));
 }
 
 }  // namespace shoal

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +22,10 @@ class SystemState {
 
   // A refused snapshot changes nothing.
   Outcome add(const Snapshot& snapshot, const Settings& settings);
+
+  // Says that the last snapshot does not follow on from the one before, so that no change or transition is
+  // measured between them. add() calls it at a new run.
+  void mark_break();
 
   // Whether the last snapshot completed a window. Never, if the window has no size.
   bool window_due(const WindowSettings& window) const;
@@ -43,14 +49,17 @@ class SystemState {
   };
 
   bool has_same_names(const Snapshot& snapshot) const;
-  Outcome rearrange_for(const Snapshot& snapshot, const Limits& limits);
+  Outcome rearrange_for(const Snapshot& snapshot, const Settings& settings);
   Signal latest(const Series& series, std::size_t size) const;
 
   std::vector<Series> series_;  // The last snapshot's variables in its order, then the absent ones.
   std::size_t named_ = 0;       // Variables in the last snapshot.
   std::uint64_t next_;
   std::size_t held_ = 0;
-  std::size_t oldest_ = 0;  // Place in the rings.
+  std::size_t oldest_ = 0;                // Place in the rings.
+  std::deque<std::uint64_t> breaks_;      // Numbers of the marked snapshots in the latest window, ascending.
+  std::optional<std::size_t> run_place_;  // Of the run column in the last snapshot.
+  Value run_;                             // The last snapshot's. Missing is a value like any other.
 };
 
 }  // namespace shoal

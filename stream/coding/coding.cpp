@@ -26,14 +26,15 @@ std::size_t most_symbols(Method current) {
   return current == Method::symbols ? kFewValues.from_below : kFewValues.from_above;
 }
 
-bool is_slow(std::span<const double> levels, Method current) {
-  const double correlation = lag_correlation(levels);
+bool is_slow(std::span<const double> levels, std::span<const Row> breaks, Method current) {
+  const double correlation = lag_correlation(levels, breaks);
   if (current == Method::quantile) return correlation > kSlowCorrelation.from_below;
   return correlation > (current == Method::change ? kSlowCorrelation.from_above : kSlowCorrelation.first);
 }
 
-std::size_t sampling_period(std::span<const double> levels, std::size_t current) {
-  const std::vector<std::size_t> gaps = gaps_between_changes(levels);
+std::size_t sampling_period(std::span<const double> levels, std::span<const Row> breaks,
+                            std::size_t current) {
+  const std::vector<std::size_t> gaps = gaps_between_changes(levels, breaks);
   if (gaps.size() < kClockGaps) return current;
   // One lost snapshot shifts the clock's phase without changing its period.
   const auto on_the_clock = std::ranges::count_if(gaps, [&](std::size_t gap) { return gap % current == 0; });
@@ -72,8 +73,8 @@ CodedSignal code_numbers(const Signal& signal, const CodingRule& rule, bool orde
   Method method = rule.method;
   std::size_t period = 1;
   if (method == Method::automatic) {
-    method = ordered && is_slow(values, coding.method) ? Method::change : Method::quantile;
-    if (method == Method::change) period = sampling_period(values, coding.period);
+    method = ordered && is_slow(values, signal.breaks, coding.method) ? Method::change : Method::quantile;
+    if (method == Method::change) period = sampling_period(values, signal.breaks, coding.period);
   }
   if (method != coding.method || period != coding.period)
     coding = {.method = method, .edges = {}, .period = period};
@@ -87,6 +88,7 @@ CodedSignal code_numbers(const Signal& signal, const CodingRule& rule, bool orde
     return set_aside(differenced ? Unusable::steady_change : Unusable::constant);
   }
   // A system's first snapshot has no change. It comes last here, so that it makes no clock vary.
+  // Rows at breaks stay missing: there may be many, and calling them steady would tie all signals together.
   if (differenced && !signal.earlier && signal.values.front().is_number()) values.front() = 0;
   return {.symbols = apply_bins(values, coding.edges), .unusable = std::nullopt};
 }

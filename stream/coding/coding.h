@@ -22,7 +22,14 @@ struct Coding {
 };
 
 // Why a variable takes no part in a window's analysis.
-enum class Unusable : std::uint8_t { constant, steady_change, identifier, mostly_missing, too_many_gaps };
+enum class Unusable : std::uint8_t {
+  constant,
+  steady_change,
+  identifier,
+  mostly_missing,
+  too_many_gaps,
+  run_column
+};
 
 struct CodedSignal {
   std::vector<Symbol> symbols;  // kNoSymbol where a row has no usable value.

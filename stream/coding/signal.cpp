@@ -46,6 +46,13 @@ double rounding_scale(std::span<const double> levels) {
   return std::pow(10.0, kChangeDigits - std::floor(std::log10(*median)));
 }
 
+// Must be asked of every row, in order.
+bool take_break(std::span<const Row>& breaks, std::size_t row) {
+  if (breaks.empty() || breaks.front() != row) return false;
+  breaks = breaks.subspan(1);
+  return true;
+}
+
 }  // namespace
 
 std::optional<Column> rank_values(std::span<const Value> values, std::size_t most) {
@@ -78,8 +85,10 @@ std::vector<double> changes_of(const Signal& signal, std::size_t period) {
   double previous = signal.earlier.value_or(Value()).as_number();
   double last_change = 0;
   std::size_t rows_to_hold = 0;
-  for (double& entry : changes) {
-    const double change = entry - previous;
+  std::span<const Row> breaks = signal.breaks;
+  for (std::size_t row = 0; row < changes.size(); ++row) {
+    double& entry = changes[row];
+    const double change = take_break(breaks, row) ? NAN : entry - previous;
     previous = entry;
     if (change == 0 && rows_to_hold > 0) {
       --rows_to_hold;
@@ -92,9 +101,11 @@ std::vector<double> changes_of(const Signal& signal, std::size_t period) {
   return changes;
 }
 
-double lag_correlation(std::span<const double> levels) {
+double lag_correlation(std::span<const double> levels, std::span<const Row> breaks) {
   const auto for_each_pair = [&](const auto& visit) {
-    for (std::size_t row = 1; row < levels.size(); ++row) {
+    std::span<const Row> ahead = breaks;
+    for (std::size_t row = 0; row < levels.size(); ++row) {
+      if (take_break(ahead, row) || row == 0) continue;
       if (!std::isnan(levels[row - 1]) && !std::isnan(levels[row])) visit(levels[row - 1], levels[row]);
     }
   };
@@ -120,10 +131,14 @@ double lag_correlation(std::span<const double> levels) {
   return std::isfinite(correlation) ? correlation : 0;
 }
 
-std::vector<std::size_t> gaps_between_changes(std::span<const double> levels) {
+std::vector<std::size_t> gaps_between_changes(std::span<const double> levels, std::span<const Row> breaks) {
   std::vector<std::size_t> gaps;
   std::size_t last = 0;
-  for (std::size_t row = 1; row < levels.size(); ++row) {
+  for (std::size_t row = 0; row < levels.size(); ++row) {
+    if (take_break(breaks, row) || row == 0) {
+      last = 0;
+      continue;
+    }
     if (!std::islessgreater(levels[row - 1], levels[row])) continue;
     if (last > 0) gaps.push_back(row - last);
     last = row;

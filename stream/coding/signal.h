@@ -14,6 +14,7 @@ namespace shoal {
 struct Signal {
   std::vector<Value> values;
   std::optional<Value> earlier;  // From the snapshot before the window, if the system had one.
+  std::span<const Row> breaks;   // The rows, ascending, that do not follow on from the snapshot before.
 };
 
 // Each value's rank among the distinct ones, or kNoSymbol. Empty if there are more than `most`.
@@ -24,13 +25,13 @@ std::optional<Column> rank_values(std::span<const Value> values, std::size_t mos
 std::vector<double> levels_of(const Signal& signal);
 
 // Each level less the one before, rounded so that float noise splits no tie. A sensor that reports
-// every `period` rows keeps its last change until its next report.
+// every `period` rows keeps its last change until its next report. There is none at a break.
 std::vector<double> changes_of(const Signal& signal, std::size_t period);
 
 // Between each level and the next; 0 where that is undefined.
-double lag_correlation(std::span<const double> levels);
+double lag_correlation(std::span<const double> levels, std::span<const Row> breaks);
 
-// The rows from each change of level to the next.
-std::vector<std::size_t> gaps_between_changes(std::span<const double> levels);
+// The rows from each change of level to the next, with no break between.
+std::vector<std::size_t> gaps_between_changes(std::span<const double> levels, std::span<const Row> breaks);
 
 }  // namespace shoal

@@ -99,6 +99,48 @@ TEST_CASE("variables may join and leave") {
   CHECK(feed.windows.at(2).summary.set_aside.empty());
 }
 
+TEST_CASE("steps jump at each new run, in every window that holds it") {
+  Feed feed({.size = 4, .hop = 1});
+  for (int row = 0; row < 9; ++row)
+    feed.add(fmt::format(R"({{"x":{},"run":"{}"}})", row % 2, row < 2 || row > 5 ? "a" : "b"));
+  using Steps = std::vector<std::uint64_t>;
+  std::vector<Steps> steps;
+  for (const CodedWindow& window : feed.windows) {
+    CHECK(window.summary.set_aside == std::vector<SetAside>{{"run", Unusable::run_column}});
+    steps.push_back(window.observations.steps);
+  }
+  CHECK(steps == std::vector<Steps>{
+                     {0, 1, 3, 4}, {1, 3, 4, 5}, {3, 4, 5, 6}, {3, 4, 5, 7}, {4, 5, 7, 8}, {5, 7, 8, 9}});
+}
+
+TEST_CASE("no change is measured from one run into the next") {
+  const auto window_with = [](const std::string& run_column) {
+    Feed feed({.size = 7, .hop = 7});
+    feed.settings.input.run_column = run_column;
+    feed.settings.coding.rule.method = Method::trend;
+    for (const int x : {1, 2, 1, 901, 900, 901, 901})
+      feed.add(fmt::format(R"({{"batch":{},"x":{}}})", x / 900, x));
+    return feed.windows.at(0);
+  };
+  const Observations apart = window_with("batch").observations;
+  CHECK(apart.frame == Frame{{{1, 2, 0, 0, 2, 1}, 3}});
+  CHECK(apart.steps == std::vector<std::uint64_t>{0, 1, 2, 5, 6, 7});
+  // Taken as one run, the jump drowns every other change.
+  CHECK(window_with("").observations.frame.at(1).symbols == std::vector<Symbol>{0, 0, 0, 1, 0, 0, 0});
+}
+
+TEST_CASE("a signal that is slow within short runs is coded by its changes") {
+  Feed feed({.size = 300, .hop = 300});
+  std::mt19937 random(1);
+  for (int run = 0; run < 100; ++run) {
+    auto level = random() % 1000;
+    for (int row = 0; row < 3; ++row)
+      feed.add(fmt::format(R"({{"run":{},"x":{}}})", run, level += random() % 9));
+  }
+  CHECK(feed.windows.at(0).summary.variables.at(0).coding.method == Method::change);
+  CHECK(feed.windows[0].summary.dropped_rows() == 99);
+}
+
 TEST_CASE("a refused snapshot changes nothing") {
   Feed feed;
   feed.settings.limits = {.name_bytes = 4, .variables = 3};
