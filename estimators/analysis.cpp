@@ -6,6 +6,7 @@
 
 #include "estimators/flow.h"
 #include "estimators/judge.h"
+#include "estimators/known_groups.h"
 #include "estimators/search.h"
 #include "estimators/search_plan.h"
 #include "estimators/stopping_rule.h"
@@ -30,20 +31,22 @@ Frame shuffled_cases(const Frame& frame, std::uint64_t seed) {
 }
 
 // The iterated sieve: merge the best accepted subset into one variable, and start again.
-Findings find_groups(const Frame& frame, const SearchPlan& plan, const AnalysisOptions& options,
+Findings find_groups(const Observations& window, const SearchPlan& plan, const AnalysisOptions& options,
                      Backend& backend, Workplace& place) {
   const StructureOptions& structure = options.structure;
   const bool calibrated = structure.stop == Stop::calibrated;
-  Judge judge(frame, backend, structure.index, options.seed);
+  Judge judge(options.ordered ? window.frame : shuffled_cases(window.frame, options.seed), backend,
+              structure.index, options.seed);
   System& system = judge.system();
   Findings findings;
   if (rows_all_differ(system)) findings.caveats.push_back(Caveat::rows_all_differ);
+  findings.known = score_known_groups(judge, window.known, options);
   const auto rule = (calibrated ? calibrated_rule : threshold_rule)(judge, plan, options, place);
   std::vector<Candidate> survivors = rule->survivors(std::max<std::size_t>(structure.subsets, 1));
   for (std::size_t i = 0; i < std::min(structure.subsets, survivors.size()); ++i) {
     findings.subsets.push_back(judge.describe(survivors[i], Judge::Figures::all));
   }
-  std::vector<double> integration_within(frame.size());  // By place.
+  std::vector<double> integration_within(window.frame.size());  // By place.
   bool sparse = false;
   while (!survivors.empty()) {
     const Members& places = survivors.front().places;
@@ -62,8 +65,7 @@ Findings find_groups(const Frame& frame, const SearchPlan& plan, const AnalysisO
     survivors = rule->survivors(1);
   }
   if (sparse) findings.caveats.push_back(Caveat::sparse_groups);
-  findings.coverage = {plan.search, plan.complete_size, rule->evaluated(),
-                       calibrated ? surrogates_for(structure.alpha) : 0};
+  findings.coverage = rule->coverage();
   return findings;
 }
 
@@ -78,9 +80,7 @@ Findings analyze(const Observations& window, const AnalysisOptions& options, Wor
           : plan_ranking(window.frame, options.structure);
   Findings findings;
   place.backend_used = place.engine.run(plan.work, [&](Backend& backend) {
-    findings = options.ordered
-                   ? find_groups(window.frame, plan, options, backend, place)
-                   : find_groups(shuffled_cases(window.frame, options.seed), plan, options, backend, place);
+    findings = find_groups(window, plan, options, backend, place);
     if (!options.ordered || !options.flow.enabled) return;
     auto flows = find_flows(window, findings.groups, options, backend, place.progress);
     if (!flows) return findings.caveats.push_back(Caveat::few_transitions);
@@ -104,7 +104,8 @@ Ranking rank(const Frame& frame, const AnalysisOptions& options, const RankOptio
          wanted.sieve ? search->sieved(wanted.top) : search->best(wanted.top, {})) {
       ranking.subsets.push_back(judge.describe(candidate, Judge::Figures::of_index));
     }
-    ranking.coverage = {plan.search, plan.complete_size, search->evaluated(), 0};
+    ranking.coverage = {plan.search, plan.complete_size};
+    search->add_to(ranking.coverage);
     if (rows_all_differ(judge.system())) ranking.caveats.push_back(Caveat::rows_all_differ);
   });
   return ranking;

@@ -19,6 +19,7 @@ struct Observations {
   // Each row's time step, ascending. No transition is counted across a jump, which is how dropped
   // rows, gaps and separate runs are told.
   std::vector<std::uint64_t> steps;
+  std::vector<Members> known{};  // Groups to score whatever the search finds, of two or more each.
 };
 
 // Where a window is analysed. Nothing in it changes a result.

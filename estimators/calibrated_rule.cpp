@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <cmath>
 
 #include "estimators/combinations.h"
 #include "estimators/group_state.h"
+#include "estimators/larger_subsets.h"
 #include "estimators/peaks.h"
 #include "estimators/sieve.h"
 #include "estimators/stopping_rule.h"
@@ -38,7 +38,6 @@ class CalibratedRule final : public StoppingRule {
         is_group_(input_.size()),
         peaks_(surrogates_.copies(), kMostAccepted) {
     for (const Column& column : input_) {
-      alphabets_.push_back(column.alphabet);
       revisits_.push_back(revisits_a_symbol(column));
     }
     scan({});
@@ -49,6 +48,10 @@ class CalibratedRule final : public StoppingRule {
     if (candidates.empty() && peaks_.may_have_lost(alpha_)) {
       peaks_ = Peaks(surrogates_.copies(), kMostAccepted);
       scan({});
+      candidates = accepted();
+    }
+    if (candidates.empty() && plan_.evaluations > 0) {
+      scan_larger();
       candidates = accepted();
     }
     if (candidates.size() > 1) {
@@ -67,17 +70,14 @@ class CalibratedRule final : public StoppingRule {
   void merged(const Members& places) override {
     const Variable group = places.front();
     is_group_[group] = true;
-    // Two groups together then still have a few rows for each cell.
-    const auto most_states = static_cast<std::size_t>(std::lround(std::sqrt(most_cells())));
-    const Column state = coarse_state(input_, system_.variables({&group, 1}), system_.frame()[group],
-                                      std::max<std::size_t>(most_states, 8));
-    alphabets_[group] = state.alphabet;
-    window_->replace(group, state);
+    tested_[group] = coarse_state(input_, system_.variables({&group, 1}), system_.frame()[group],
+                                  states_for_ties(system_.rows()));
+    window_->replace(group, tested_[group]);
     peaks_.drop(places);
     scan({group});
   }
 
-  [[nodiscard]] std::uint64_t evaluated() const override { return evaluated_; }
+  [[nodiscard]] Coverage coverage() const override { return coverage_; }
 
  private:
   [[nodiscard]] double most_cells() const { return static_cast<double>(system_.rows()) / kRowsPerCell; }
@@ -91,15 +91,36 @@ class CalibratedRule final : public StoppingRule {
       return true;
     }
     double cells = 1;
-    for (const Variable place : subset) cells *= alphabets_[place];
+    for (const Variable place : subset) cells *= tested_[place].alphabet;
     return cells <= most_cells();
+  }
+
+  [[nodiscard]] Members testable_besides(const Members& fixed) const {
+    Members pool;
+    std::ranges::set_difference(system_.places(), fixed, std::back_inserter(pool));
+    std::erase_if(pool, [&](Variable place) { return !revisits_[place]; });
+    return pool;
+  }
+
+  // Its few tests join the same family as all the others.
+  void scan_larger() {
+    const Members pool = testable_besides({});
+    Frame frame;
+    for (const Variable place : pool) frame.push_back(tested_[place]);
+    const LargerSubsets found = test_larger_subsets(
+        frame, {plan_.supported_size + 1, plan_.evaluations, surrogates_, peaks_.cutoffs()},
+        system_.backend(), progress_);
+    for (const Hit& hit : found.hits) {
+      Members members = found.tested[hit.item];
+      for (Variable& member : members) member = pool[member];
+      peaks_.add(hit.copy, hit.z, std::move(members));
+    }
+    coverage_.add_hyress(found.evaluated, found.largest);
   }
 
   // Scores the subsets that hold `fixed`, smallest first.
   void scan(const Members& fixed) {
-    Members pool;
-    std::ranges::set_difference(system_.places(), fixed, std::back_inserter(pool));
-    std::erase_if(pool, [&](Variable place) { return !revisits_[place]; });
+    const Members pool = testable_besides(fixed);
     double total = 0;
     for (std::size_t size = 1; size <= plan_.supported_size; ++size)
       total += binomial(pool.size(), size - fixed.size());
@@ -130,7 +151,7 @@ class CalibratedRule final : public StoppingRule {
       peaks_.add(hit.copy, hit.z, std::move(members));
     }
     peaks_.raise_cutoffs();
-    if (batch[0].size() > 1) evaluated_ += batch.size();
+    if (batch[0].size() > 1) coverage_.evaluated += batch.size();
   }
 
   std::vector<Candidate> accepted() {
@@ -158,12 +179,12 @@ class CalibratedRule final : public StoppingRule {
   Surrogates surrogates_;
   std::unique_ptr<Window> window_;
   Frame input_;
+  Frame tested_ = input_;       // By place: a group is tested through its coarse state.
   std::vector<bool> is_group_;  // By place.
   std::vector<bool> revisits_;
-  std::vector<Symbol> alphabets_;  // By place, as tested.
   Peaks peaks_;
   BatchSize batch_size_{system_.rows() * surrogates_.copies()};
-  std::uint64_t evaluated_ = 0;
+  Coverage coverage_{plan_.search, plan_.complete_size, 0, surrogates_.count};
 };
 
 }  // namespace

@@ -39,6 +39,14 @@ struct Group {
   bool operator==(const Group&) const = default;
 };
 
+// A group that the user named.
+struct KnownGroup {
+  ScoredSubset subset;
+  Members loose;  // Those with no significant tie to the others.
+
+  bool operator==(const KnownGroup&) const = default;
+};
+
 struct Flow {
   Members from;
   Members to;
@@ -56,6 +64,14 @@ struct Coverage {
   std::size_t max_size = 0;         // Every subset up to this size was scored in the first round.
   std::uint64_t evaluated = 0;      // Subsets scored, over all rounds.
   std::size_t surrogates = 0;
+  std::size_t hyress_max_size = 0;     // HyReSS sought larger subsets, up to this size,
+  std::uint64_t hyress_evaluated = 0;  // with this many of the evaluations.
+
+  void add_hyress(std::uint64_t evaluations, std::size_t largest) {
+    evaluated += evaluations;
+    hyress_evaluated += evaluations;
+    if (evaluations > 0 && largest > hyress_max_size) hyress_max_size = largest;
+  }
 
   bool operator==(const Coverage&) const = default;
 };
@@ -71,6 +87,7 @@ struct Findings {
   std::vector<Group> groups;          // Every level of the hierarchy, in the order of merging.
   std::vector<ScoredSubset> subsets;  // The first sieve's best survivors.
   std::vector<Flow> flows;            // Significant ones, strongest first.
+  std::vector<KnownGroup> known;      // As in Observations::known.
   Coverage coverage;
   std::vector<Caveat> caveats;
 

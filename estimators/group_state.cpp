@@ -1,12 +1,17 @@
 #include "estimators/group_state.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "kernels/random.h"
 
 namespace shoal {
+
+std::size_t states_for_ties(std::size_t rows) {
+  return std::max<std::size_t>(8, static_cast<std::size_t>(std::lround(std::sqrt(rows) / 2)));
+}
 
 Column coarse_state(const Frame& frame, const Members& members, const Column& joint,
                     std::size_t most_states) {

@@ -28,9 +28,14 @@ class Judge {
 
   System& system() { return system_; }
   [[nodiscard]] Index index() const { return index_; }
+  [[nodiscard]] std::uint64_t seed() const { return seed_; }
 
   // The reference system is drawn on first use, or before the first merge.
   Baseline baseline(std::size_t size);
+  // Only as much as the index needs. `candidates` measures all.
+  std::vector<Information> measure_for_merit(const Subsets& subsets) {
+    return system_.measure(subsets, index_ == Index::zi ? System::Rest::left_out : System::Rest::counted);
+  }
   Merit merit(const Information& information, std::size_t size);
   std::vector<Candidate> candidates(const Subsets& subsets);
 

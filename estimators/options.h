@@ -8,13 +8,14 @@
 
 namespace shoal {
 
-enum class Search : std::uint8_t { automatic, exhaustive, bounded };
+enum class Search : std::uint8_t { automatic, exhaustive, bounded, hyress };
 enum class Stop : std::uint8_t { calibrated, threshold };
 
 struct StructureOptions {
   Index index = Index::tc;
   Search search = Search::automatic;
-  std::size_t max_size = 4;  // Of a subset in a bounded search; 2 to 16.
+  std::size_t max_size = 4;       // Of a subset in a bounded search; 2 to 16.
+  std::uint64_t evaluations = 0;  // The most subsets that one HyReSS search scores; 0 suits the system.
   Stop stop = Stop::calibrated;
   double alpha = 0.01;       // Share of structureless windows that may show a group, or a flow; 0.001 to 0.2.
   double threshold = 3;      // The papers' rule merges while the best index is above this.

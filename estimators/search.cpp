@@ -4,12 +4,20 @@
 #include <utility>
 
 #include "estimators/combinations.h"
+#include "estimators/hyress.h"
 #include "estimators/leaders.h"
 #include "estimators/sieve.h"
+#include "estimators/streams.h"
 #include "kernels/table_cache.h"
 
 namespace shoal {
 namespace {
+
+std::vector<Candidate> measured_in_full(Judge& judge, std::span<const Candidate> ranked) {
+  Subsets subsets;
+  for (const Candidate& candidate : ranked) subsets.add(candidate.places);
+  return judge.candidates(subsets);
+}
 
 class ExhaustiveSearch final : public SubsetSearch {
  public:
@@ -43,8 +51,8 @@ class ExhaustiveSearch final : public SubsetSearch {
     return judge_.candidates(subsets);
   }
 
-  [[nodiscard]] std::uint64_t evaluated() const override {
-    return static_cast<std::uint64_t>(subsets_up_to(places().size(), places().size() - 1));
+  void add_to(Coverage& coverage) const override {
+    coverage.evaluated += static_cast<std::uint64_t>(subsets_up_to(places().size(), places().size() - 1));
   }
 
  private:
@@ -88,7 +96,7 @@ class BoundedSearch final : public SubsetSearch {
     BatchSize batch_size(system.rows() * 100);
     double done = 0;
     const auto rank_batch = [&] {
-      const std::vector<Information> measured = system.measure(batch);
+      const std::vector<Information> measured = judge_.measure_for_merit(batch);
       for (std::size_t i = 0; i < batch.size(); ++i) {
         leaders.offer(batch[i], measured[i], judge_.merit(measured[i], batch[i].size()));
       }
@@ -104,17 +112,59 @@ class BoundedSearch final : public SubsetSearch {
       });
     }
     if (!batch.empty()) rank_batch();
-    return leaders.ranked();
+    return measured_in_full(judge_, leaders.ranked());
   }
 
-  [[nodiscard]] std::uint64_t evaluated() const override {
-    return static_cast<std::uint64_t>(subsets_up_to(judge_.system().places().size(), max_size_));
+  void add_to(Coverage& coverage) const override {
+    coverage.evaluated +=
+        static_cast<std::uint64_t>(subsets_up_to(judge_.system().places().size(), max_size_));
   }
 
  private:
   Judge& judge_;
   std::size_t max_size_;
   const Progress& progress_;
+};
+
+// Every small subset, if the plan has any, and HyReSS for the rest, starting from the best of those.
+class HybridSearch final : public SubsetSearch {
+ public:
+  HybridSearch(Judge& judge, const SearchPlan& plan, const Progress& progress)
+      : judge_(judge),
+        small_(judge, plan.complete_size, progress),
+        progress_(progress),
+        options_{std::max<std::size_t>(plan.complete_size + 1, 2),
+                 std::min(kLargestSought, judge.system().places().size() - 1), plan.evaluations, 0,
+                 seed_for(judge.seed(), Stream::hyress)} {}
+
+  std::vector<Candidate> best(std::size_t count, std::span<const Candidate> survivors) override {
+    const std::vector<Candidate> small = small_.best(std::max(count, kStarts), survivors);
+    if (options_.memory == 0 && options_.smallest <= options_.largest) {
+      options_.memory = std::max(count, kLeastRemembered);
+      large_ = hyress(judge_, options_, small, progress_);
+    }
+    Leaders leaders(count, survivors);
+    for (const auto* ranked : {&small, &std::as_const(large_.ranked)}) {
+      for (const Candidate& one : *ranked) leaders.offer(one.places, one.information, one.merit);
+    }
+    return measured_in_full(judge_, leaders.ranked());
+  }
+
+  void add_to(Coverage& coverage) const override {
+    small_.add_to(coverage);
+    coverage.add_hyress(large_.evaluated, options_.largest);
+  }
+
+ private:
+  static constexpr std::size_t kLargestSought = 24;
+  static constexpr std::size_t kStarts = 200;
+  static constexpr std::size_t kLeastRemembered = 1000;  // For the sieve to read on in.
+
+  Judge& judge_;
+  BoundedSearch small_;
+  const Progress& progress_;
+  HyressOptions options_;
+  HyressResult large_;
 };
 
 }  // namespace
@@ -133,6 +183,7 @@ std::vector<Candidate> SubsetSearch::sieved(std::size_t count) {
 
 std::unique_ptr<SubsetSearch> start_search(Judge& judge, const SearchPlan& plan, Workplace& place) {
   if (plan.search == Search::exhaustive) return std::make_unique<ExhaustiveSearch>(judge, place);
+  if (plan.evaluations > 0) return std::make_unique<HybridSearch>(judge, plan, place.progress);
   return std::make_unique<BoundedSearch>(judge, plan.complete_size, place.progress);
 }
 

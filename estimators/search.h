@@ -19,7 +19,8 @@ class SubsetSearch {
 
   // The best that no survivor removes, best first.
   virtual std::vector<Candidate> best(std::size_t count, std::span<const Candidate> survivors) = 0;
-  [[nodiscard]] virtual std::uint64_t evaluated() const = 0;
+  // Adds what it has scored.
+  virtual void add_to(Coverage& coverage) const = 0;
 
   // The sieve's first survivors.
   std::vector<Candidate> sieved(std::size_t count);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "estimators/combinations.h"
+#include "estimators/hyress.h"
 #include "kernels/lattice.h"
 #include "kernels/part_index.h"
 
@@ -25,6 +26,10 @@ constexpr double kMostWork = 3e14;
 std::size_t always_covered(std::size_t variables) {
   if (variables <= kWidestForQuadruples) return 4;
   return variables <= kWidestForTriples ? 3 : 2;
+}
+
+std::uint64_t evaluations_for(const StructureOptions& options, std::size_t variables) {
+  return options.evaluations > 0 ? options.evaluations : default_evaluations(variables);
 }
 
 [[noreturn]] void refuse(const std::string& search, std::size_t variables, const std::string& remedy) {
@@ -65,6 +70,10 @@ SearchPlan plan_ranking(const Frame& frame, const StructureOptions& options) {
         rows <= kMostRowsForGpu || variables > 26 ? std::ldexp(rows, static_cast<int>(variables)) : 0;
     return {Search::exhaustive, proper, proper, true, work};
   }
+  const std::uint64_t evaluations =
+      options.search == Search::bounded ? 0 : evaluations_for(options, variables);
+  if (options.search == Search::hyress)
+    return {Search::hyress, 0, 0, true, static_cast<double>(evaluations) * rows, evaluations};
   std::size_t size = std::min(options.max_size, proper);
   if (options.search == Search::automatic) {
     size = always_covered(variables);
@@ -75,7 +84,7 @@ SearchPlan plan_ranking(const Frame& frame, const StructureOptions& options) {
       return up_to <= always_covered(variables) || subsets_up_to(variables, up_to) * rows * 100 <= kMostWork;
     });
   }
-  return {Search::bounded, size, size, true, subsets_up_to(variables, size) * rows};
+  return {Search::bounded, size, size, true, subsets_up_to(variables, size) * rows, evaluations};
 }
 
 SearchPlan plan_calibrated(const Frame& frame, const StructureOptions& options, std::size_t table_bytes) {
@@ -99,6 +108,9 @@ SearchPlan plan_calibrated(const Frame& frame, const StructureOptions& options, 
            binomial(variables, plan.supported_size + 1) <= kMostLargerSubsets) {
       ++plan.supported_size;
     }
+    plan.evaluations = evaluations_for(options, variables);
+  } else if (options.search == Search::hyress) {
+    plan = {Search::hyress, 2, 2, true, 0, evaluations_for(options, variables)};
   } else {
     plan.search = options.search;
     plan.complete_size =

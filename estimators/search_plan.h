@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "estimators/options.h"
 #include "kernels/frame.h"
@@ -16,6 +17,7 @@ struct SearchPlan {
   std::size_t supported_size = 0;
   bool complete_with_groups = true;  // Whether complete_size holds in later rounds too.
   double work = 0;                   // Rows visited, for choosing a back end.
+  std::uint64_t evaluations = 0;     // What HyReSS may spend on larger subsets, in each search.
 };
 
 // B, so that the smallest p, 1 / (B + 1), is at most alpha.

@@ -22,7 +22,7 @@ class StoppingRule {
   // Called after the judge has merged these places.
   virtual void merged(const Members& places) = 0;
 
-  [[nodiscard]] virtual std::uint64_t evaluated() const = 0;
+  [[nodiscard]] virtual Coverage coverage() const = 0;
 };
 
 // The papers' rule: accept a subset whose index is above a threshold. It finds groups in noise.

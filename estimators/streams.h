@@ -12,7 +12,8 @@ enum class Stream : std::uint8_t {
   reference_sample,
   group_surrogates,
   flow_surrogates,
-  case_order
+  case_order,
+  hyress
 };
 
 inline std::uint64_t seed_for(std::uint64_t seed, Stream stream) {

@@ -32,7 +32,7 @@ double System::cells(std::span<const Variable> places) const {
   return cells;
 }
 
-std::vector<Information> System::measure(const Subsets& subsets) {
+std::vector<Information> System::measure(const Subsets& subsets, Rest with_rest) {
   constexpr std::size_t kMostMembersAtOnce = 1U << 22U;
   const Sum all_rows = n_log_n(rows());
   const Sum whole = whole_sum();
@@ -65,7 +65,7 @@ std::vector<Information> System::measure(const Subsets& subsets) {
     const bool is_whole = subset.size() == places_.size();
     measured[i] = {entropy, apart - entropy, apart - largest, is_whole ? 0 : entropy,
                    cells(subset) - 1 - parameters};
-    if (is_whole || rest_is_whole(subset.size())) continue;
+    if (with_rest == Rest::left_out || is_whole || rest_is_whole(subset.size())) continue;
     rest = places_;
     std::erase_if(rest, [&](Variable place) { return std::ranges::find(subset, place) != subset.end(); });
     rests.add(rest);

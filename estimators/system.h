@@ -36,7 +36,9 @@ class System {
   // The product of their alphabets.
   [[nodiscard]] double cells(std::span<const Variable> places) const;
 
-  std::vector<Information> measure(const Subsets& subsets);
+  // Leaving out the rest saves most of the counting, and leaves `exchange` meaningless.
+  enum class Rest : std::uint8_t { counted, left_out };
+  std::vector<Information> measure(const Subsets& subsets, Rest with_rest = Rest::counted);
   CountTable table(std::span<const Variable> places);
 
   // Puts `column` in the place of a subset, which is ascending.

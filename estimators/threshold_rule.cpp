@@ -16,7 +16,7 @@ class ThresholdRule final : public StoppingRule {
     if (judge_.system().places().size() > 2) {
       const auto search = start_search(judge_, plan_, place_);
       survivors = search->sieved(count);
-      evaluated_ += search->evaluated();
+      search->add_to(coverage_);
     }
     std::erase_if(survivors, [&](const Candidate& candidate) {
       return !(Merit{Standing::scored, threshold_} < candidate.merit);
@@ -28,7 +28,7 @@ class ThresholdRule final : public StoppingRule {
   }
 
   void merged(const Members& /*places*/) override {}
-  [[nodiscard]] std::uint64_t evaluated() const override { return evaluated_; }
+  [[nodiscard]] Coverage coverage() const override { return coverage_; }
 
  private:
   // The whole has no rest, and so no RI or Tc. Instead each member's tie to the others must pass, by zI.
@@ -49,7 +49,7 @@ class ThresholdRule final : public StoppingRule {
   SearchPlan plan_;
   double threshold_;
   Workplace& place_;
-  std::uint64_t evaluated_ = 0;
+  Coverage coverage_{plan_.search, plan_.complete_size};
 };
 
 }  // namespace

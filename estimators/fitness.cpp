@@ -1,0 +1,80 @@
+#include "estimators/fitness.h"
+
+#include <algorithm>
+
+#include "kernels/random.h"
+
+namespace shoal {
+namespace {
+
+constexpr std::size_t kLeastMemory = 100;
+
+}  // namespace
+
+Fitness::Fitness(Judge& judge, const HyressOptions& options, const Progress& progress)
+    : judge_(judge),
+      options_(options),
+      progress_(progress),
+      memory_(kLeastMemory + std::min(options.memory, 10 * kLeastMemory)),
+      results_(options.memory),
+      frequencies_(judge.system().places().size()),
+      cardinalities_(options.largest + 1) {}
+
+std::size_t Fitness::Hash::operator()(const Members& subset) const {
+  std::uint64_t hash = 0;
+  for (const Variable member : subset) hash = (hash + member + 1) * 0x9E3779B97F4A7C15;
+  return Random::mix(hash);
+}
+
+std::vector<Merit> Fitness::of(std::span<const Members> subsets) {
+  Subsets batch;
+  std::vector<Merit*> fresh;
+  Members places;
+  for (const Members& subset : subsets) {
+    if (subset.size() < 2 || subset.size() > largest() || left() == 0) continue;
+    const auto [entry, is_new] = merits_.try_emplace(subset, kUnfit);
+    if (!is_new) continue;
+    fresh.push_back(&entry->second);
+    ++cardinalities_[subset.size()];
+    places.clear();
+    for (const Variable position : subset) {
+      ++frequencies_[position];
+      places.push_back(judge_.system().places()[position]);
+    }
+    batch.add(places);
+  }
+  if (!batch.empty()) {
+    const std::vector<Information> measured = judge_.measure_for_merit(batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      *fresh[i] = judge_.merit(measured[i], batch[i].size());
+      memory_.offer(batch[i], measured[i], *fresh[i]);
+      if (batch[i].size() >= options_.smallest) results_.offer(batch[i], measured[i], *fresh[i]);
+    }
+    progress_("searching larger subsets",
+              static_cast<double>(evaluated()) / static_cast<double>(options_.evaluations));
+  }
+  std::vector<Merit> merits;
+  merits.reserve(subsets.size());
+  for (const Members& subset : subsets) {
+    const auto entry = merits_.find(subset);
+    merits.push_back(entry == merits_.end() ? kUnfit : entry->second);
+  }
+  return merits;
+}
+
+std::vector<Members> Fitness::best() {
+  std::vector<Members> best;
+  for (const Candidate& candidate : memory_.ranked()) best.push_back(positions_of(candidate.places));
+  return best;
+}
+
+Members Fitness::positions_of(const Members& places) const {
+  const Members& all = judge_.system().places();
+  Members positions;
+  for (const Variable place : places) {
+    positions.push_back(static_cast<Variable>(std::ranges::lower_bound(all, place) - all.begin()));
+  }
+  return positions;
+}
+
+}  // namespace shoal

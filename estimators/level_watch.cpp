@@ -1,0 +1,120 @@
+#include "estimators/level_watch.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+namespace shoal {
+namespace {
+
+constexpr std::array kEdgeQuantiles{0.10, 0.33, 0.67, 0.90};
+constexpr double kLeastDivergence = 0.2;
+constexpr double kTimesUsualDivergence = 6;
+constexpr double kTimesUsualLeap = 10;
+constexpr double kBlocksRemembered = 500;
+
+template <class Counts>
+double total(const Counts& counts) {
+  return std::accumulate(counts.begin(), counts.end(), 0.0);
+}
+
+template <class Counts, class Operation>
+Counts combined(Counts a, const Counts& b, Operation operation) {
+  std::ranges::transform(a, b, a.begin(), operation);
+  return a;
+}
+
+// Of two distributions, equally weighted.
+template <class Counts>
+double jensen_shannon(const Counts& a, const Counts& b) {
+  const double a_total = total(a);
+  const double b_total = total(b);
+  if (a_total == 0 || b_total == 0) return 0;
+  double divergence = 0;
+  for (std::size_t bin = 0; bin < a.size(); ++bin) {
+    const double p = a[bin] / a_total;
+    const double q = b[bin] / b_total;
+    for (const double share : {p, q})
+      divergence += share > 0 ? share * std::log2(2 * share / (p + q)) / 2 : 0;
+  }
+  return divergence;
+}
+
+// Nothing if most of the levels are missing.
+std::optional<double> mean_of(std::span<const double> levels) {
+  double mean = 0;
+  double count = 0;
+  for (const double level : levels) {
+    if (!std::isnan(level)) mean += (level - mean) / ++count;
+  }
+  return 2 * count > static_cast<double>(levels.size()) ? std::optional(mean) : std::nullopt;
+}
+
+}  // namespace
+
+void LevelWatch::Usual::add(double value) {
+  constexpr double kKept = 1 - 1 / kBlocksRemembered;
+  squares = squares * kKept + value * value;
+  weight = weight * kKept + 1;
+}
+
+double LevelWatch::Usual::size() const { return weight > 0 ? std::sqrt(squares / weight) : HUGE_VAL; }
+
+LevelWatch::LevelWatch(std::span<const double> levels, std::size_t block, bool is_text) : is_text_(is_text) {
+  std::vector<double> sorted(levels.begin(), levels.end());
+  std::erase_if(sorted, [](double level) { return std::isnan(level); });
+  std::ranges::sort(sorted);
+  for (std::size_t i = 0; i < edges_.size() && !sorted.empty(); ++i) {
+    edges_[i] = sorted[static_cast<std::size_t>(kEdgeQuantiles[i] * static_cast<double>(sorted.size()))];
+  }
+  learnt_ = histogram(levels);
+  for (std::size_t first = 0, seen = 0; first + block <= levels.size(); first += block) {
+    const std::optional<double> mean = mean_of(levels.subspan(first, block));
+    if (!mean) continue;
+    const Histogram counts = histogram(levels.subspan(first, block));
+    const Histogram recent = combined(counts, std::exchange(last_block_, counts), std::plus{});
+    if (seen == 0) means_.fill(*mean);
+    if (seen >= 1) divergences_.add(jensen_shannon(recent, combined(learnt_, recent, std::minus{})));
+    if (seen >= 2) leaps_.add(*mean - means_[1]);
+    means_ = {means_[1], means_[2], *mean};
+    ++seen;
+  }
+}
+
+LevelWatch::Histogram LevelWatch::histogram(std::span<const double> levels) const {
+  Histogram counts{};
+  for (const double level : levels) {
+    if (std::isnan(level)) continue;
+    const auto below =
+        static_cast<std::size_t>(std::ranges::count_if(edges_, [&](double edge) { return edge < level; }));
+    ++counts[2 * below + (below < edges_.size() && edges_[below] == level ? 1 : 0)];
+  }
+  return counts;
+}
+
+std::optional<LevelShift> LevelWatch::add_block(std::span<const double> levels) {
+  const std::optional<double> mean = mean_of(levels);
+  if (!mean) return std::nullopt;
+  const Histogram counts = histogram(levels);
+  const double divergence = jensen_shannon(combined(counts, last_block_, std::plus{}), learnt_);
+  const double usual = divergences_.size();
+  const bool diverges = divergence > std::max(kLeastDivergence, kTimesUsualDivergence * usual);
+  // The last two blocks must both be far from where the signal was, so that a spike is no leap.
+  const double far = kTimesUsualLeap * leaps_.size();
+  const bool leapt = !is_text_ && divergence > kLeastDivergence && std::abs(*mean - means_[0]) > far &&
+                     std::abs(means_[2] - means_[0]) > far;
+  if ((diverges && diverged_) || leapt) return LevelShift{means_[0], *mean, divergence, usual};
+
+  diverged_ = diverges;
+  if (!diverges) divergences_.add(divergence);
+  // Lagging, so that a leap under way does not raise the bar that it must pass.
+  leaps_.add(std::clamp(means_[2] - means_[0], -far / 4, far / 4));
+  last_block_ = counts;
+  means_ = {means_[1], means_[2], *mean};
+  return std::nullopt;
+}
+
+}  // namespace shoal

@@ -1,0 +1,35 @@
+#pragma once
+
+// Dependence with an error bar, so that two windows can be compared.
+
+#include <span>
+
+#include "kernels/frame.h"
+
+namespace shoal {
+
+// In bits. The jackknife over ten stretches of rows takes off the bias and gives the standard error, which
+// so allows for the signals' memory. Alphabets must be small: tables are dense.
+struct Strength {
+  double bits = 0;
+  double error = 0;
+
+  [[nodiscard]] bool is_something() const { return bits > 3 * error; }
+
+  bool operator==(const Strength&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(bits, error);
+  }
+};
+
+// Whether a dependence that was `strong` in one window is, beyond doubt, all but gone in another.
+bool is_gone(const Strength& strong, const Strength& weak);
+
+Strength mutual_strength(const Column& a, const Column& b);
+Strength conditional_strength(const Column& a, const Column& b, const Column& given);
+
+// How much better the members' joint state tells which `side` a row is on than their own values do, summed.
+Strength pattern_difference(std::span<const Column> members, const Column& side);
+
+}  // namespace shoal
