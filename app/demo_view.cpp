@@ -86,6 +86,10 @@ class Comparison {
 }  // namespace
 
 std::string DemoView::draw(const Report& report) {
+  return compare(report) + shoal::draw(report.events, style_);
+}
+
+std::string DemoView::compare(const Report& report) {
   const WindowSummary& window = report.heading.window;
   const std::string span =
       fmt::format("snapshots {:>5} to {:>5}", with_commas(window.first), with_commas(window.last));

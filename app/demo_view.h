@@ -16,6 +16,8 @@ class DemoView {
   std::string draw(const Report& report);
 
  private:
+  std::string compare(const Report& report);
+
   Style style_;
   std::string last_table_;
 };

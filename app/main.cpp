@@ -26,7 +26,7 @@ int run(int argc, char** argv) {
 
   Arguments arguments;
   app.add_option("--config", arguments.sources.file, "Read settings from a YAML file")->type_name("FILE");
-  app.add_option("--set", "Set one setting, such as window.size=500; may be repeated")
+  app.add_option("--set", "Such as window.size=500; may be repeated")
       ->type_name("KEY=VALUE")
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   app.add_flag("--json", arguments.json, "Print JSON lines on a terminal too");
@@ -43,19 +43,18 @@ int run(int argc, char** argv) {
         ->required();
     return added;
   };
-  command("serve", run_serve, "Read snapshots from Kafka and publish a report for each window");
-  command("demo", run_demo, "Watch the daemon find a simulated plant's groups; needs no Kafka")
+  command("serve", run_serve, "Read snapshots from Kafka and publish reports");
+  command("demo", run_demo, "Watch the daemon on a simulated plant")
       ->add_option("--snapshots", arguments.demo_snapshots,
                    "Stop after this many (default: never on a terminal, else once the plant has changed)")
       ->check(CLI::Range(std::int64_t{1}, std::int64_t{1'000'000'000}).description(""));
   with_file(command("analyze", run_analyze, "Find the groups and flows in a file"));
-  CLI::App* rank =
-      with_file(command("rank", run_rank, "List a file's best subsets, without merging or testing them"));
+  CLI::App* rank = with_file(command("rank", run_rank, "List a file's best subsets, untested"));
   rank->add_option("--top", arguments.rank.top, "How many to list")
       ->capture_default_str()
       ->check(CLI::Range(1, 1'000'000));
   rank->add_flag("--sieve", arguments.rank.sieve, "Leave out the subsets and supersets of a better subset");
-  command("check", run_check, "Validate the settings offline, and list the usable back ends");
+  command("check", run_check, "Validate the settings and list the back ends");
   command("settings", run_settings, "List every setting, as Markdown");
 
   try {

@@ -56,10 +56,17 @@ std::string notes(const Heading& heading, const Coverage& coverage, const Style&
   if (coverage.evaluated > 0) {
     const std::string against =
         coverage.surrogates > 0 ? ", against " + counted(coverage.surrogates, "surrogate") : "";
-    lines += style.dim(paragraph(
-        fmt::format("Scored {}, including all of up to {} variables{}. Coding: {}.",
-                    counted(coverage.evaluated, "subset"), coverage.max_size, against, listed(codings)),
-        style));
+    const std::string all =
+        coverage.max_size > 1 ? fmt::format(", including all of up to {} variables", coverage.max_size) : "";
+    const std::string sought =
+        coverage.hyress_evaluated > 0
+            ? fmt::format(" HyReSS chose {} of them, with up to {} variables.",
+                          with_commas(coverage.hyress_evaluated), coverage.hyress_max_size)
+            : "";
+    lines +=
+        style.dim(paragraph(fmt::format("Scored {}{}{}.{} Coding: {}.", counted(coverage.evaluated, "subset"),
+                                        all, against, sought, listed(codings)),
+                            style));
   }
   return text + (lines.empty() ? "" : section("Notes", lines, style)) + '\n';
 }
@@ -101,6 +108,21 @@ class ReportView {
                  fmt::format("{:.2f}", flow.d), figure(flow.p)});
     }
     return table.draw(style_);
+  }
+
+  std::string known() const {
+    Table table({{"", Align::left},
+                 {"variables", Align::wrap},
+                 {"integration"},
+                 {"p"},
+                 {"not tied to the others", Align::wrap}});
+    for (const NamedGroup& named : report_.heading.window.named_groups) {
+      if (!named.scored) continue;
+      const KnownGroup& group = report_.findings.known.at(*named.scored);
+      table.add({style_.cyan(printable(named.name)), names(group.subset.variables),
+                 bits(group.subset.integration), figure(group.subset.p), names(group.loose)});
+    }
+    return report_.findings.known.empty() ? "" : section("Known groups", table.draw(style_), style_);
   }
 
  private:
@@ -155,9 +177,17 @@ std::string listed(const std::vector<std::string>& names) {
   return text;
 }
 
+std::string draw(const std::vector<Event>& events, const Style& style) {
+  std::string text;
+  for (const Event& event : events) text += style.yellow(paragraph("! " + sentence_for(event), style));
+  return text;
+}
+
 std::string draw(const Report& report, const Style& style) {
   const ReportView view(report, style);
-  return title(report.heading, style) + section("Groups", view.groups(), style) +
+  const std::string changes =
+      report.events.empty() ? "" : section("Changes", draw(report.events, style), style);
+  return title(report.heading, style) + changes + section("Groups", view.groups(), style) + view.known() +
          section("Flows", view.flows(), style) + notes(report.heading, report.findings.coverage, style);
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <numeric>
 #include <set>
 #include <utility>
@@ -61,6 +62,7 @@ class Loader {
 
   void read_file(const std::string& path) {
     file_ = path;
+    if (std::filesystem::is_directory(path)) throw SettingsError("--config: " + path + " is a folder");
     try {
       const std::vector<YAML::Node> documents = YAML::LoadAllFromFile(path);
       if (documents.size() > 1) throw SettingsError(path + ": expected one YAML document, not several");
@@ -71,8 +73,6 @@ class Loader {
       throw SettingsError("--config: cannot open " + path);
     } catch (const YAML::Exception& error) {
       throw SettingsError(fmt::format("{}:{}: not valid YAML: {}", path, error.mark.line + 1, error.msg));
-    } catch (const std::ios_base::failure&) {
-      throw SettingsError("--config: cannot read " + path);
     }
   }
 
@@ -143,7 +143,7 @@ class Loader {
       given.items.push_back(substitute(item.Scalar()));
     };
     try {
-      if (setting.shape == Shape::list && node.IsSequence()) {
+      if ((setting.shape == Shape::list || setting.of_lists) && node.IsSequence()) {
         for (const auto& item : node) add(item);
       } else if (!node.IsNull()) {
         add(node);

@@ -23,7 +23,7 @@ struct Given {
   std::vector<std::string> items;  // A scalar is one item, and null is none.
 };
 
-enum class Shape : std::uint8_t { scalar, list, map };
+enum class Shape : std::uint8_t { scalar, list, map };  // A map's entries may be lists only if `of_lists`.
 
 struct Setting {
   std::string_view key;
@@ -32,6 +32,7 @@ struct Setting {
   std::string initial;  // The default, in words.
   Shape shape = Shape::scalar;
   std::function<void(const Given&)> assign;  // Throws BadValue.
+  bool of_lists = false;
 };
 
 // Every setting, in the manual's order, each writing to its field of `settings`.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <set>
 #include <utility>
 
 #include "config/setting.h"
@@ -20,7 +21,10 @@ Words<Method> methods() {
 }
 Words<Index> indices() { return {{"tc", Index::tc}, {"zi", Index::zi}, {"ri", Index::ri}}; }
 Words<Search> searches() {
-  return {{"auto", Search::automatic}, {"exhaustive", Search::exhaustive}, {"bounded", Search::bounded}};
+  return {{"auto", Search::automatic},
+          {"exhaustive", Search::exhaustive},
+          {"bounded", Search::bounded},
+          {"hyress", Search::hyress}};
 }
 Values<std::size_t> count(std::size_t least, std::size_t most) { return between(least, most); }
 Values<std::size_t> bin_counts() { return count(2, 64); }
@@ -86,6 +90,16 @@ Setting properties(std::string_view key, std::map<std::string, std::string>& fie
           }};
 }
 
+Setting known_groups(std::string_view key, std::map<std::string, std::vector<std::string>>& field,
+                     std::string_view help) {
+  const auto assign = [&field](const Given& given) {
+    const std::set<std::string> distinct(given.items.begin(), given.items.end());
+    if (distinct.size() < 2 || distinct.size() > 100) throw BadValue("expected a list of 2 to 100 variables");
+    field[std::string(given.entry)].assign(distinct.begin(), distinct.end());
+  };
+  return {key, help, "a map of names to lists of variables", "none", Shape::map, assign, true};
+}
+
 Setting overrides(std::string_view key, CodingSettings& coding, std::string_view help) {
   return {key,
           help,
@@ -143,8 +157,7 @@ std::vector<Setting> declare_settings(Settings& s) {
              "change of its value."),
 
       scalar("output.reports", s.output.reports, topic_name(), "Gets one report for each window."),
-      scalar("output.events", s.output.events, topic_name(),
-             "Reserved for events. This version raises none."),
+      scalar("output.events", s.output.events, topic_name(), "Gets one message for each change."),
       scalar("output.rejects", s.output.rejects, topic_name(), "Gets each message that cannot be used."),
 
       scalar("coding.method", s.coding.rule.method, one_of(methods()),
@@ -164,10 +177,14 @@ std::vector<Setting> declare_settings(Settings& s) {
 
       scalar("structure.index", structure.index, one_of(indices()), "What subsets are ranked by."),
       scalar("structure.search", structure.search, one_of(searches()),
-             "Which subsets are scored: as many as the size of the system allows, all, or those up to "
-             "`structure.max_size`."),
+             "Which subsets are scored: as many as the size of the system allows, all, those up to "
+             "`structure.max_size`, or those that the HyReSS heuristic reaches."),
       scalar("structure.max_size", structure.max_size, count(2, 16),
              "The largest subset in a `bounded` search."),
+      scalar("structure.evaluations", structure.evaluations, between<std::uint64_t>(0, 10'000'000),
+             "The most subsets that one HyReSS search scores. 0 is 1,000 for each variable, up to 300,000."),
+      known_groups("structure.known", s.known_groups,
+                   "Groups to score and track whatever the search finds, as in `{boiler: [burner, steam]}`."),
       scalar("structure.stop", structure.stop,
              one_of<Stop>({{"calibrated", Stop::calibrated}, {"threshold", Stop::threshold}}),
              "When merging stops. `threshold` is the papers' rule, which also finds groups in noise."),

@@ -93,6 +93,7 @@ struct Settings {
   CodingSettings coding;
   WindowSettings window;
   AnalysisOptions analysis;
+  std::map<std::string, std::vector<std::string>> known_groups;  // Distinct variables, by the group's name.
   EngineOptions engine;
   Limits limits;
   std::optional<std::size_t> threads;  // Unset: all cores.

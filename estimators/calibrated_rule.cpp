@@ -16,12 +16,7 @@ constexpr std::size_t kMostAccepted = 100'000;  // Held at once, strongest first
 
 // A column that only ever steps on to new symbols, such as a mode that changes once, is a single trend.
 // Any two trends look tied, and no surrogate can show otherwise, so they are left untested.
-bool revisits_a_symbol(const Column& column) {
-  std::size_t runs = 1;
-  for (std::size_t row = 1; row < column.symbols.size(); ++row)
-    runs += column.symbols[row] != column.symbols[row - 1] ? 1 : 0;
-  return runs > column.alphabet;
-}
+bool revisits_a_symbol(const Column& column) { return count_changes(column) >= column.alphabet; }
 
 class CalibratedRule final : public StoppingRule {
  public:

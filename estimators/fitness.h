@@ -27,7 +27,7 @@ class Fitness {
 
   // Lets this share of the whole budget be spent.
   void allow(double share) {
-    allowed_ = static_cast<std::uint64_t>(share * static_cast<double>(options_.evaluations));
+    allowed_ = static_cast<std::uint64_t>(std::ceil(share * static_cast<double>(options_.evaluations)));
   }
   [[nodiscard]] std::uint64_t left() const { return allowed_ > evaluated() ? allowed_ - evaluated() : 0; }
   [[nodiscard]] std::uint64_t evaluated() const { return merits_.size(); }

@@ -44,13 +44,18 @@ double jensen_shannon(const Counts& a, const Counts& b) {
 }
 
 // Nothing if most of the levels are missing.
-std::optional<double> mean_of(std::span<const double> levels) {
+std::optional<Moments> moments_of(std::span<const double> levels) {
   double mean = 0;
+  double scatter = 0;
   double count = 0;
   for (const double level : levels) {
-    if (!std::isnan(level)) mean += (level - mean) / ++count;
+    if (std::isnan(level)) continue;
+    const double offset = level - mean;
+    mean += offset / ++count;
+    scatter += offset * (level - mean);
   }
-  return 2 * count > static_cast<double>(levels.size()) ? std::optional(mean) : std::nullopt;
+  if (2 * count <= static_cast<double>(levels.size())) return std::nullopt;
+  return Moments{mean, std::sqrt(scatter / count)};
 }
 
 }  // namespace
@@ -71,15 +76,16 @@ LevelWatch::LevelWatch(std::span<const double> levels, std::size_t block, bool i
     edges_[i] = sorted[static_cast<std::size_t>(kEdgeQuantiles[i] * static_cast<double>(sorted.size()))];
   }
   learnt_ = histogram(levels);
+  moments_ = moments_of(levels).value_or(Moments{});
   for (std::size_t first = 0, seen = 0; first + block <= levels.size(); first += block) {
-    const std::optional<double> mean = mean_of(levels.subspan(first, block));
-    if (!mean) continue;
+    const std::optional<Moments> now = moments_of(levels.subspan(first, block));
+    if (!now) continue;
     const Histogram counts = histogram(levels.subspan(first, block));
     const Histogram recent = combined(counts, std::exchange(last_block_, counts), std::plus{});
-    if (seen == 0) means_.fill(*mean);
+    if (seen == 0) means_.fill(now->mean);
     if (seen >= 1) divergences_.add(jensen_shannon(recent, combined(learnt_, recent, std::minus{})));
-    if (seen >= 2) leaps_.add(*mean - means_[1]);
-    means_ = {means_[1], means_[2], *mean};
+    if (seen >= 2) leaps_.add(now->mean - means_[1]);
+    means_ = {means_[1], means_[2], now->mean};
     ++seen;
   }
 }
@@ -96,24 +102,25 @@ LevelWatch::Histogram LevelWatch::histogram(std::span<const double> levels) cons
 }
 
 std::optional<LevelShift> LevelWatch::add_block(std::span<const double> levels) {
-  const std::optional<double> mean = mean_of(levels);
-  if (!mean) return std::nullopt;
+  const std::optional<Moments> now = moments_of(levels);
+  if (!now) return std::nullopt;
   const Histogram counts = histogram(levels);
   const double divergence = jensen_shannon(combined(counts, last_block_, std::plus{}), learnt_);
   const double usual = divergences_.size();
   const bool diverges = divergence > std::max(kLeastDivergence, kTimesUsualDivergence * usual);
   // The last two blocks must both be far from where the signal was, so that a spike is no leap.
   const double far = kTimesUsualLeap * leaps_.size();
-  const bool leapt = !is_text_ && divergence > kLeastDivergence && std::abs(*mean - means_[0]) > far &&
+  const bool leapt = !is_text_ && divergence > kLeastDivergence && std::abs(now->mean - means_[0]) > far &&
                      std::abs(means_[2] - means_[0]) > far;
-  if ((diverges && diverged_) || leapt) return LevelShift{means_[0], *mean, divergence, usual};
+  if (diverges && diverged_) return LevelShift{moments_, *now, divergence, usual};
+  if (leapt) return LevelShift{{means_[0], moments_.deviation}, *now, divergence, usual};
 
   diverged_ = diverges;
   if (!diverges) divergences_.add(divergence);
   // Lagging, so that a leap under way does not raise the bar that it must pass.
   leaps_.add(std::clamp(means_[2] - means_[0], -far / 4, far / 4));
   last_block_ = counts;
-  means_ = {means_[1], means_[2], *mean};
+  means_ = {means_[1], means_[2], now->mean};
   return std::nullopt;
 }
 

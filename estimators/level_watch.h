@@ -8,9 +8,20 @@
 
 namespace shoal {
 
+struct Moments {
+  double mean = 0;
+  double deviation = 0;
+
+  bool operator==(const Moments&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(mean, deviation);
+  }
+};
+
 struct LevelShift {
-  double before = 0;  // The mean level.
-  double after = 0;
+  Moments before;
+  Moments after;
   double divergence = 0;  // Jensen-Shannon, from the learnt levels, in bits.
   double usual_divergence = 0;
 };
@@ -30,7 +41,7 @@ class LevelWatch {
   bool operator==(const LevelWatch&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(is_text_, edges_, learnt_, last_block_, means_, divergences_, leaps_, diverged_);
+    archive(is_text_, edges_, learnt_, moments_, last_block_, means_, divergences_, leaps_, diverged_);
   }
 
  private:
@@ -57,6 +68,7 @@ class LevelWatch {
   bool is_text_ = false;
   std::array<double, 4> edges_{};
   Histogram learnt_{};
+  Moments moments_;  // As learnt.
   Histogram last_block_{};
   std::array<double, 3> means_{};  // Of the last blocks, oldest first.
   Usual divergences_;

@@ -8,7 +8,7 @@
 
 namespace shoal {
 
-// In bits. The jackknife over ten stretches of rows takes off the bias and gives the standard error, which
+// In bits. The jackknife over stretches of rows takes off the bias and gives the standard error, which
 // so allows for the signals' memory. Alphabets must be small: tables are dense.
 struct Strength {
   double bits = 0;

@@ -38,6 +38,13 @@ Frame select_rows(const Frame& frame, std::span<const Row> rows) {
   return selected;
 }
 
+std::size_t count_changes(const Column& column) {
+  std::size_t changes = 0;
+  for (std::size_t row = 1; row < column.symbols.size(); ++row)
+    changes += column.symbols[row] != column.symbols[row - 1] ? 1 : 0;
+  return changes;
+}
+
 std::vector<Count> symbol_counts(const Column& column) {
   std::vector<Count> counts(column.alphabet);
   for (const Symbol symbol : column.symbols) ++counts[symbol];

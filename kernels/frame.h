@@ -36,5 +36,7 @@ Column select_rows(const Column& column, std::span<const Row> rows);
 Frame select_rows(const Frame& frame, std::span<const Row> rows);
 
 std::vector<Count> symbol_counts(const Column& column);
+// How many rows differ from the one before.
+std::size_t count_changes(const Column& column);
 
 }  // namespace shoal

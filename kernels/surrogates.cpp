@@ -16,10 +16,7 @@ std::size_t block_count(const Column& column) {
   double chance_of_repeat = 0;
   for (const Count count : symbol_counts(column)) chance_of_repeat += (count / rows) * (count / rows);
   if (chance_of_repeat >= 1) return 1;
-  double changes = 0;
-  for (std::size_t row = 1; row < column.symbols.size(); ++row) {
-    changes += column.symbols[row] != column.symbols[row - 1] ? 1 : 0;
-  }
+  const auto changes = static_cast<double>(count_changes(column));
   const double fresh_starts = std::min(rows, changes / (1 - chance_of_repeat));
   return std::clamp<std::size_t>(static_cast<std::size_t>(fresh_starts / kFreshStartsPerBlock), 1,
                                  kMaxBlocks);

@@ -37,6 +37,13 @@ add_library(shoal_stream STATIC
   snapshot.cpp
   system_state.cpp
   text.cpp
+  track/differences.cpp
+  track/event.cpp
+  track/gauge.cpp
+  track/group_ids.cpp
+  track/picture.cpp
+  track/shift_watch.cpp
+  track/structure_watch.cpp
   workers.cpp)
 target_link_libraries(shoal_stream
   PUBLIC shoal_config shoal_estimators

@@ -66,4 +66,35 @@ CodedWindow assemble_window(std::uint64_t first, std::size_t size, std::span<con
   return window;
 }
 
+void find_named_groups(const std::map<std::string, std::vector<std::string>>& groups, CodedWindow& window) {
+  const std::vector<AnalysedVariable>& variables = window.summary.variables;
+  for (const auto& [name, wanted] : groups) {
+    NamedGroup& group = window.summary.named_groups.emplace_back(NamedGroup{name, {}, {}});
+    Members members;
+    for (const std::string& member : wanted) {
+      const auto found = std::ranges::find(variables, member, &AnalysedVariable::name);
+      if (found == variables.end()) {
+        group.missing.push_back(member);
+      } else {
+        members.push_back(static_cast<Variable>(found - variables.begin()));
+      }
+    }
+    if (members.size() < 2) continue;
+    std::ranges::sort(members);
+    group.scored = window.observations.known.size();
+    window.observations.known.push_back(std::move(members));
+  }
+}
+
+Levels levels_for_tracking(std::string name, const Signal& signal) {
+  const std::vector<Value>& values = signal.values;
+  const bool is_text =
+      std::ranges::count_if(values, &Value::is_text) > std::ranges::count_if(values, &Value::is_number);
+  Levels levels{std::move(name), levels_of(signal), is_text};
+  for (std::size_t row = 0; is_text && row < values.size(); ++row) {
+    if (values[row].is_text()) levels.values[row] = static_cast<std::uint32_t>(values[row].sort_key());
+  }
+  return levels;
+}
+
 }  // namespace shoal

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -27,6 +29,22 @@ struct SetAside {
   bool operator==(const SetAside&) const = default;
 };
 
+// A group that the user named, as far as this window has its variables.
+struct NamedGroup {
+  std::string name;
+  std::vector<std::string> missing;
+  std::optional<std::size_t> scored;  // Its place in Observations::known, if two variables are left.
+
+  bool operator==(const NamedGroup&) const = default;
+};
+
+// One variable's values before coding, with NaN where it has none.
+struct Levels {
+  std::string name;
+  std::vector<double> values;
+  bool is_text = false;  // Then the numbers only tell texts apart.
+};
+
 // What became of a window's snapshots on their way to the estimators.
 struct WindowSummary {
   std::uint64_t first = 0;                  // Counts the system's snapshots from 0.
@@ -35,6 +53,7 @@ struct WindowSummary {
   std::size_t breaks = 0;                   // Snapshots that do not follow on from the one before.
   std::vector<AnalysedVariable> variables;  // One for each column of the frame.
   std::vector<SetAside> set_aside;
+  std::vector<NamedGroup> named_groups;
 
   std::size_t dropped_rows() const { return last - first + 1 - rows; }
   bool operator==(const WindowSummary&) const = default;
@@ -44,6 +63,7 @@ struct WindowSummary {
 struct CodedWindow {
   WindowSummary summary;
   Observations observations;
+  std::vector<Levels> levels;  // For tracking, so only where windows follow one another.
 };
 
 struct CodedVariable {
@@ -56,5 +76,9 @@ struct CodedVariable {
 // gaps until at least half of the rows are complete. `breaks` is as in Signal.
 CodedWindow assemble_window(std::uint64_t first, std::size_t size, std::span<const Row> breaks,
                             std::vector<CodedVariable> variables);
+
+void find_named_groups(const std::map<std::string, std::vector<std::string>>& groups, CodedWindow& window);
+
+Levels levels_for_tracking(std::string name, const Signal& signal);
 
 }  // namespace shoal

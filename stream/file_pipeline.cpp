@@ -14,6 +14,7 @@
 
 #include "stream/decode/file_reader.h"
 #include "stream/system_state.h"
+#include "stream/track/tracker.h"
 #include "stream/workers.h"
 
 namespace shoal {
@@ -141,8 +142,11 @@ void run_windows(const FileRun& run, const Settings& settings, const std::string
 
 void analyze_file(const FileRun& run, const Settings& settings,
                   const std::function<void(const Report&)>& emit) {
+  Tracker tracker;
   run_windows(run, settings, "", [&](std::string system, CodedWindow window, Workplace& place) {
-    return [&emit, report = make_report(std::move(system), std::move(window), settings.analysis, place)] {
+    Report made = make_report(std::move(system), window, settings.analysis, place);
+    return [&, report = std::move(made), coded = std::move(window)]() mutable {
+      tracker.follow(report, coded, settings);
       emit(report);
     };
   });

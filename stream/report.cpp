@@ -62,6 +62,12 @@ Heading make_heading(std::string system, WindowSummary window, Index index,
     sentences.push_back(fmt::format("Took {} among the numbers of {} as missing.",
                                     counted(variable.stray_texts, "text value"), in_quotes(variable.name)));
   }
+  for (const NamedGroup& group : window.named_groups) {
+    for (const std::string& name : group.missing) {
+      sentences.push_back(fmt::format("The known group {} lacks {}, which is absent or set aside.",
+                                      in_quotes(group.name), in_quotes(name)));
+    }
+  }
   for (const Caveat caveat : caveats) sentences.emplace_back(explain(caveat));
   return {.system = std::move(system),
           .window = std::move(window),
@@ -84,11 +90,12 @@ bool Report::is_top_level(const Group& group) const {
   });
 }
 
-Report make_report(std::string system, CodedWindow window, const AnalysisOptions& options, Workplace& place) {
+Report make_report(std::string system, const CodedWindow& window, const AnalysisOptions& options,
+                   Workplace& place) {
   Report report;
   report.findings = analyze(window.observations, options, place);
-  report.heading = make_heading(std::move(system), std::move(window.summary), options.structure.index,
-                                report.findings.caveats);
+  report.heading =
+      make_heading(std::move(system), window.summary, options.structure.index, report.findings.caveats);
   for (std::size_t i = 1; i <= report.findings.groups.size(); ++i)
     report.group_ids.push_back(fmt::format("g{}", i));
   return report;

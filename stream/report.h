@@ -6,6 +6,7 @@
 
 #include "estimators/analysis.h"
 #include "stream/coded_window.h"
+#include "stream/track/event.h"
 
 namespace shoal {
 
@@ -23,7 +24,8 @@ struct Heading {
 struct Report {
   Heading heading;
   Findings findings;
-  std::vector<std::string> group_ids;  // One for each group.
+  std::vector<std::string> group_ids;  // One for each group. A Tracker makes them last, and adds the events.
+  std::vector<Event> events;
 
   // Whether no later group contains it.
   bool is_top_level(const Group& group) const;
@@ -36,12 +38,14 @@ struct RankReport {
 };
 
 // Functions of the window and the options alone. They throw what analyze() and rank() throw.
-Report make_report(std::string system, CodedWindow window, const AnalysisOptions& options, Workplace& place);
+Report make_report(std::string system, const CodedWindow& window, const AnalysisOptions& options,
+                   Workplace& place);
 RankReport make_ranking(std::string system, CodedWindow window, const AnalysisOptions& options,
                         const RankOptions& wanted, Workplace& place);
 
 // On one line, with no line ending.
 std::string to_json(const Report& report);
+std::string to_json(const Heading& heading, const Event& event);
 std::string to_json(const RankReport& report);
 std::string to_json(const std::vector<BackendStatus>& backends);
 

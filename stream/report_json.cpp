@@ -56,6 +56,48 @@ Json flow_json(const Heading& heading, const Flow& flow) {
   return json;
 }
 
+Json known_json(const Report& report, const NamedGroup& named) {
+  Json json;
+  json["name"] = named.name;
+  json["missing"] = named.missing;
+  if (!named.scored) return json;
+  const KnownGroup& group = report.findings.known.at(*named.scored);
+  json = subset_json(report.heading, group.subset, std::move(json));
+  json["loose"] = report.heading.names(group.loose);
+  return json;
+}
+
+Json signal_json(const SignalShift& signal) {
+  Json json;
+  json["variable"] = signal.variable;
+  for (const auto& [key, moments] : {std::pair{"before", signal.before}, {"after", signal.after}}) {
+    json[key] = moments ? Json{{"mean", moments->mean}, {"deviation", moments->deviation}} : Json();
+  }
+  json["divergence"] = signal.divergence;
+  return json;
+}
+
+Json event_json(const Event& event, Json json = {}) {
+  json["type"] = name_of(event.type);
+  json["variables"] = event.variables;
+  json["message"] = sentence_for(event);
+  json["group"] = event.group.empty() ? Json() : Json(event.group);
+  json["measure"] = measure_of(event.type);
+  json["before"] = event.before;
+  json["after"] = event.after;
+  if (event.type == EventType::changed) {
+    json["joined"] = event.joined;
+    json["left"] = event.left;
+  }
+  if (event.delay > 0) {
+    json["from"] = event.from;
+    json["to"] = event.to;
+    json["delay"] = event.delay;
+  }
+  if (event.type == EventType::shifted) json["signals"] = array_of(event.signals, signal_json);
+  return json;
+}
+
 Json coding_json(const AnalysedVariable& variable) {
   Json json;
   json["variable"] = variable.name;
@@ -73,6 +115,9 @@ Json set_aside_json(const SetAside& variable) {
   json["detail"] = explain(variable.why);
   return json;
 }
+
+// A file's name may be any bytes.
+std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 Json begin(std::string_view schema, const Heading& heading) {
   Json json;
@@ -92,10 +137,12 @@ std::string finish(Json& json, const Heading& heading, const Coverage& coverage)
   search["index"] = name_of(heading.index);
   search["max_size"] = coverage.max_size;
   search["evaluated"] = coverage.evaluated;
+  search["hyress_max_size"] = coverage.hyress_max_size;
+  search["hyress_evaluated"] = coverage.hyress_evaluated;
   search["surrogates"] = coverage.surrogates;
   json["set_aside"] = array_of(heading.window.set_aside, set_aside_json);
   json["coding"] = array_of(heading.window.variables, coding_json);
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);  // A file's name may be any bytes.
+  return dump(json);
 }
 
 }  // namespace
@@ -107,9 +154,15 @@ std::string to_json(const Report& report) {
   json["groups"] = Json::array();
   for (std::size_t i = 0; i < findings.groups.size(); ++i) json["groups"].push_back(group_json(report, i));
   json["flows"] = array_of(findings.flows, [&](const Flow& flow) { return flow_json(heading, flow); });
-  json["events"] = Json::array();
+  json["events"] = array_of(report.events, [](const Event& event) { return event_json(event); });
+  json["known"] = array_of(heading.window.named_groups,
+                           [&](const NamedGroup& named) { return known_json(report, named); });
   json["subsets"] = subsets_json(heading, findings.subsets);
   return finish(json, heading, findings.coverage);
+}
+
+std::string to_json(const Heading& heading, const Event& event) {
+  return dump(event_json(event, begin("shoal.event/1", heading)));
 }
 
 std::string to_json(const RankReport& report) {

@@ -123,6 +123,7 @@ CodedWindow SystemState::cut_window(const Settings& settings) {
 
   std::vector<CodedVariable> variables;
   variables.reserve(series_.size());
+  std::vector<Levels> levels;
   for (Series& series : series_) {
     if (is_run_column(series.name, settings.input)) {
       variables.push_back({series.name, {}, {.symbols = {}, .unusable = Unusable::run_column}});
@@ -132,9 +133,16 @@ CodedWindow SystemState::cut_window(const Settings& settings) {
     signal.breaks = breaks;
     CodedSignal coded =
         code_signal(signal, settings.coding.rule_for(series.name), settings.analysis.ordered, series.coding);
+    if (settings.window.size && coded.unusable != Unusable::identifier &&
+        coded.unusable != Unusable::steady_change) {
+      levels.push_back(levels_for_tracking(series.name, signal));
+    }
     variables.push_back({series.name, series.coding, std::move(coded)});
   }
-  return assemble_window(first, size, breaks, std::move(variables));
+  CodedWindow window = assemble_window(first, size, breaks, std::move(variables));
+  window.levels = std::move(levels);
+  find_named_groups(settings.known_groups, window);
+  return window;
 }
 
 }  // namespace shoal

@@ -19,6 +19,10 @@ struct Coding {
   std::size_t period = 1;  // Rows between the sensor's reports.
 
   bool operator==(const Coding&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(method, edges, period);
+  }
 };
 
 // Why a variable takes no part in a window's analysis.

@@ -152,7 +152,7 @@ class Daemon::Loop {
       check_wanted("", 0);
       const Clock::time_point start = Clock::now();
       Workplace place{.engine = engine_, .table_key = {}, .progress = check_wanted, .backend_used = "cpu"};
-      analysis.report = make_report(analysis.system, std::move(analysis.window), settings_.analysis, place);
+      analysis.report = make_report(analysis.system, analysis.window, settings_.analysis, place);
       metrics_.add_analysis(place.backend_used, std::chrono::duration<double>(Clock::now() - start).count());
     } catch (const Cancelled&) {
       return;  // Never done, so nothing after it is published or committed.

@@ -63,6 +63,7 @@ struct Metrics::Series {
   prometheus::Registry registry;
   std::map<Tally, prometheus::Counter*> counts;
   std::map<Cause, prometheus::Counter*> rejects;
+  std::vector<prometheus::Counter*> events;  // By type.
   prometheus::Family<prometheus::Histogram>* analyses = nullptr;
   std::mutex mutex;  // Guards the pointer below, so that a scrape never holds up the daemon.
   std::shared_ptr<const Status> status = std::make_shared<Status>();
@@ -89,6 +90,9 @@ Metrics::Metrics() : series_(std::make_unique<Series>()) {
   for (const Cause cause : {Cause::malformed, Cause::unsupported, Cause::limit}) {
     series_->rejects[cause] = &rejects.Add({{"cause", std::string(name_of(cause))}});
   }
+  auto& events = family("shoal_events_total", "Changes announced.");
+  for (const std::string_view type : kEventTypeNames)
+    series_->events.push_back(&events.Add({{"type", std::string(type)}}));
   series_->analyses = &prometheus::BuildHistogram()
                            .Name("shoal_analysis_seconds")
                            .Help("Time to analyse one window, by the back end that finished it.")
@@ -102,6 +106,8 @@ void Metrics::add(Tally tally, std::size_t amount) {
 }
 
 void Metrics::add_reject(Cause cause) { series_->rejects.at(cause)->Increment(); }
+
+void Metrics::add_event(EventType type) { series_->events.at(static_cast<std::size_t>(type))->Increment(); }
 
 void Metrics::add_analysis(std::string_view backend, double seconds) {
   const prometheus::Histogram::BucketBoundaries buckets{0.001, 0.004, 0.016, 0.0625, 0.25, 1, 4, 16, 64, 256};

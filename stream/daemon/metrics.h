@@ -29,6 +29,7 @@ class Metrics {
 
   void add(Tally tally, std::size_t amount = 1);
   void add_reject(Cause cause);
+  void add_event(EventType type);
   void add_analysis(std::string_view backend, double seconds);
   void set_status(Status status);
 

@@ -13,6 +13,7 @@ namespace {
 constexpr std::string_view kUnkeyedSystem = "default";
 constexpr std::size_t kRejectOverhead = 512;
 constexpr std::size_t kReportBytesPerVariable = 1024;
+constexpr std::size_t kWindowBytesPerValue = sizeof(Symbol) + sizeof(double);
 constexpr std::size_t kMetadataSlack = 16;  // `published` grows while the marks stay.
 
 }  // namespace
@@ -152,7 +153,8 @@ std::shared_ptr<Analysis> Partition::advance(System& system, Offset offset) {
            .output = analysis,
            .system = &system,
            .needed_after = needed,
-           .bytes = kReportBytesPerVariable * variables});
+           .bytes =
+               (kReportBytesPerVariable + kWindowBytesPerValue * analysis->window.summary.rows) * variables});
   return analysis;
 }
 
@@ -172,6 +174,9 @@ void Partition::drain(const std::function<bool(const Output&)>& send) {
           fmt::format("This system arrives on more than one partition, and this report covers only {}.",
                       source_.to_string());
       if (std::ranges::count(report->heading.caveats, caveat) == 0) report->heading.caveats.push_back(caveat);
+    }
+    if (report != nullptr && !std::exchange((*slot)->tracked, true)) {
+      waiting.system->tracker.follow(*report, (*slot)->window, intake_.settings);
     }
     if (!send(waiting.output)) return;
 

@@ -18,6 +18,7 @@
 #include "stream/decode/json_decoder.h"
 #include "stream/report.h"
 #include "stream/system_state.h"
+#include "stream/track/tracker.h"
 
 namespace shoal {
 
@@ -27,6 +28,8 @@ struct Analysis {
   CodedWindow window;
   std::optional<Report> report;
   std::exception_ptr error;
+  bool tracked = false;
+  std::size_t messages_sent = 0;  // Of the report and its events.
   std::atomic<bool> done = false;
   std::atomic<bool> cancelled = false;
 };
@@ -83,6 +86,7 @@ class Partition {
     Mark needed;               // The oldest snapshot that an unpublished window needs.
     std::deque<Mark> leading;  // The snapshots just before the windows to come.
     SystemStatus status;
+    Tracker tracker{};
   };
   struct Waiting {
     Offset offset = 0;

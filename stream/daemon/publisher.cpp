@@ -54,7 +54,7 @@ bool Publisher::send(const TopicPartition& source, const Reject& reject) {
   return true;
 }
 
-bool Publisher::send(const Analysis& analysis) {
+bool Publisher::send(Analysis& analysis) {
   if (!analysis.report) {
     try {
       std::rethrow_exception(analysis.error);
@@ -68,14 +68,24 @@ bool Publisher::send(const Analysis& analysis) {
     }
   }
   const Report& report = *analysis.report;
-  const Producer::Sent sent = producer_.send(
-      {.topic = topics_.reports, .key = analysis.system, .value = to_json(report), .headers = {}});
-  if (sent == Producer::Sent::too_large) note_too_large("a report of system " + in_quotes(analysis.system));
-  if (sent == Producer::Sent::yes) {
-    metrics_.add(Tally::reports);
-    if (on_report_) on_report_(report);
+  for (std::size_t& next = analysis.messages_sent; next <= report.events.size(); ++next) {
+    const Event* event = next < report.events.size() ? &report.events[next] : nullptr;
+    const Producer::Sent sent =
+        producer_.send({.topic = event != nullptr ? topics_.events : topics_.reports,
+                        .key = analysis.system,
+                        .value = event != nullptr ? to_json(report.heading, *event) : to_json(report),
+                        .headers = {}});
+    if (sent == Producer::Sent::queue_full) return false;
+    if (sent == Producer::Sent::too_large) {
+      note_too_large("a report or an event of system " + in_quotes(analysis.system));
+    } else if (event != nullptr) {
+      metrics_.add_event(event->type);
+    } else {
+      metrics_.add(Tally::reports);
+      if (on_report_) on_report_(report);
+    }
   }
-  return sent != Producer::Sent::queue_full;
+  return true;
 }
 
 void Publisher::note_too_large(const std::string& what) {

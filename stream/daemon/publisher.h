@@ -35,7 +35,7 @@ class Publisher {
 
  private:
   bool send(const TopicPartition& source, const Reject& reject);
-  bool send(const Analysis& analysis);
+  bool send(Analysis& analysis);
   void note_too_large(const std::string& what);
 
   const OutputSettings& topics_;

@@ -60,20 +60,18 @@ Consumer::Consumer(const KafkaSettings& settings, const std::vector<std::string>
 
 Consumer::~Consumer() {
   closing_ = true;
-  message_.reset();
   // The blocking rd_kafka_consumer_close() can hang while brokers are down.
   rd_kafka_t* handle = client_.handle();
   rd_kafka_queue_t* queue = rd_kafka_queue_new(handle);
   const bool leaving = code_of(rd_kafka_consumer_close_queue(handle, queue)) == RD_KAFKA_RESP_ERR_NO_ERROR;
   const auto deadline = std::chrono::steady_clock::now() + kLeavePatience;
   while (leaving && rd_kafka_consumer_closed(handle) == 0 && std::chrono::steady_clock::now() < deadline) {
-    rd_kafka_queue_poll_callback(queue, 20);
+    // Prefetched messages arrive here too, and rd_kafka_queue_poll_callback() would abort on one.
+    message_.reset(rd_kafka_consume_queue(queue, 20));
   }
-  if (rd_kafka_consumer_closed(handle) == 0) {
-    client_.abandon();
-  } else {
-    rd_kafka_queue_destroy(queue);
-  }
+  message_.reset();
+  rd_kafka_queue_destroy(queue);
+  if (rd_kafka_consumer_closed(handle) == 0) client_.abandon();
 }
 
 void Consumer::install_callbacks(rd_kafka_conf_t* conf) {

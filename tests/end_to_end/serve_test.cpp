@@ -69,7 +69,9 @@ struct Server : Process {
   }
   int stop() {
     signal(SIGTERM);
-    return wait();
+    const int status = wait();
+    UNSCOPED_INFO(errors());
+    return status;
   }
 };
 
@@ -199,8 +201,8 @@ TEST_CASE("one system's search that is too large stops no other, and a long anal
   CHECK(server.comes_to_show("shoal_analysis_failures_total 1"));
   CHECK(server.comes_to_show("shoal_input_paused 1"));
   CHECK_THAT(server.get("/metrics"), ContainsSubstring("\nshoal_analyses_pending 2\n"));
-  CHECK(eventually([&] { return kafka.reports("narrow").size() == 1; }));
-  CHECK(server.stop() == 0);
+  CHECK(server.stop() == 0);  // With a backlog of messages already fetched.
+  CHECK(kafka.reports("narrow").size() == 1);
   CHECK_THAT(server.errors(), ContainsSubstring(R"(no report for system "wide")"));
 }
 

@@ -154,6 +154,20 @@ TEST_CASE("a window too narrow or too short to hold anything gives nothing") {
   CHECK(findings.caveats == std::vector{Caveat::rows_all_differ, Caveat::few_transitions});
 }
 
+TEST_CASE("a known group is scored as it is named, and its loose members are listed") {
+  Random random(8);
+  Observations window = unbroken(planted(random, 600));
+  window.known = {{0, 1, 2}, {3, 4}, {7, 8, 12}};
+  const std::vector<KnownGroup> known = analyzed(window).known;
+  REQUIRE(known.size() == 3);
+  CHECK(known[0].subset.p == 0.01);
+  CHECK(known[0].subset.integration == Approx(integration(window.frame, {0, 1, 2})));
+  CHECK(known[0].loose.empty());
+  CHECK(known[1].loose == Members{3, 4});
+  CHECK(known[2].loose == Members{12});
+  CHECK(known[2].subset.p > 0.01);
+}
+
 TEST_CASE("p counts the surrogates whose best reaches a score, among the tests still standing") {
   Peaks peaks(10, 2);
   peaks.add(0, 5, {0, 1});

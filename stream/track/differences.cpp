@@ -1,0 +1,284 @@
+#include "stream/track/differences.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace shoal {
+namespace {
+
+using Kind = Difference::Kind;
+
+constexpr double kLeastPatternDifference = 0.15;
+constexpr double kMostPatternCells = 256;
+
+struct TopGroup {
+  std::string id;
+  Names members;
+};
+
+Link link_of(const Picture& picture, const Picture::Merge& merge) {
+  Link link;
+  for (const Members& part : merge.parts) link.parts.push_back(picture.names(part));
+  return link;
+}
+
+Link link_of(const Picture& picture, const Picture::Arrow& flow) {
+  return {{picture.names(flow.from), picture.names(flow.to)}, flow.delay};
+}
+
+bool joins_lone_variables(const Link& link) {
+  return std::ranges::all_of(link.parts, [](const Names& part) { return part.size() == 1; });
+}
+
+bool runs_alongside(const Link& a, const Link& b) {
+  return overlap(a.parts.front(), b.parts.front()) && overlap(a.parts.back(), b.parts.back());
+}
+
+Link reversed(Link flow) {
+  std::ranges::reverse(flow.parts);
+  return flow;
+}
+
+// A tie between two halves, which is alive for as long as the group is.
+Link halves(const Names& names) {
+  const auto middle = names.begin() + static_cast<std::ptrdiff_t>(names.size() / 2);
+  return {{Names(names.begin(), middle), Names(middle, names.end())}};
+}
+
+// Finds what the window `with` has and the window `lacking` does not, and describes it as a loss.
+// Gains are the losses in the other direction, undone.
+class Losses {
+ public:
+  Losses(Gauge& with, Gauge& lacking) : with_(with), lacking_(lacking) {}
+
+  std::vector<Difference> find(const KnownGroups& known) {
+    for (const auto& [name, members] : known) in_known_group(name, members);
+    for (const TopGroup& group : top_groups(with_.picture())) in_group(group);
+    for (const Picture::Arrow& flow : with_.picture().flows) in_flow(link_of(with_.picture(), flow));
+    return std::move(found_);
+  }
+
+  // Groups that are as tightly tied as before, but in other joint states.
+  std::vector<Difference> changed_patterns() {
+    for (const Picture::Merge& merge : with_.picture().merges) {
+      const Link link = link_of(with_.picture(), merge);
+      const auto both = joins_lone_variables(link) ? measure(link) : std::nullopt;
+      if (!both || both->first.bits > 2 * both->second.bits || both->second.bits > 2 * both->first.bits)
+        continue;
+      const std::optional<Strength> difference = pattern_change(link.variables());
+      if (!difference || difference->bits < std::max(kLeastPatternDifference, 5 * difference->error))
+        continue;
+      const Event event{.type = EventType::shifted,
+                        .variables = link.variables(),
+                        .group = merge.id,
+                        .after = difference->bits};
+      found_.push_back({Kind::pattern, event, link, event.variables});
+    }
+    return std::move(found_);
+  }
+
+ private:
+  using Both = std::pair<Strength, Strength>;
+
+  static std::vector<TopGroup> top_groups(const Picture& picture) {
+    std::vector<TopGroup> groups;
+    for (const Picture::Merge& merge : picture.merges) {
+      if (merge.top_level) groups.push_back({merge.id, link_of(picture, merge).variables()});
+    }
+    return groups;
+  }
+
+  // Nothing if a variable is absent from either window, or coded by another method there.
+  std::optional<Both> measure(const Link& link) {
+    for (const std::string& name : link.variables()) {
+      const Picture::Signal* a = with_.signal(name);
+      const Picture::Signal* b = lacking_.signal(name);
+      if (a == nullptr || b == nullptr) return std::nullopt;
+      if (!a->symbols.empty() && !b->symbols.empty() && a->coding.method != b->coding.method)
+        return std::nullopt;
+    }
+    const std::optional<Strength> strong = with_.strength(link);
+    const std::optional<Strength> weak = lacking_.strength(link);
+    return strong && weak ? std::optional(Both{*strong, *weak}) : std::nullopt;
+  }
+
+  std::optional<Both> lost(const Link& link) {
+    const std::optional<Both> both = measure(link);
+    return both && is_gone(both->first, both->second) ? both : std::nullopt;
+  }
+
+  bool survives(const Link& link) {
+    const std::optional<Both> both = measure(link);
+    return both && both->second.is_something() && both->second.bits > both->first.bits / 3;
+  }
+
+  void add(Event event, const Link& link, const Both& both, Names core) {
+    event.before = both.first.bits;
+    event.after = both.second.bits;
+    Difference difference{Kind::loss, std::move(event), link, std::move(core)};
+    const auto same = [&](const Difference& other) { return other.resembles(difference); };
+    if (std::ranges::none_of(found_, same)) found_.push_back(std::move(difference));
+  }
+
+  void in_known_group(const std::string& name, Names members) {
+    std::ranges::sort(members, natural_less);
+    std::erase_if(members, [&](const std::string& member) {
+      return with_.signal(member) == nullptr || lacking_.signal(member) == nullptr;
+    });
+    if (members.size() < 2) return;
+    Names left;
+    Names stayed;
+    std::optional<std::pair<Link, Both>> evidence;
+    for (const std::string& member : members) {
+      const Link link{{without(members, {member}), {member}}};
+      if (const auto both = lost(link)) {
+        left.push_back(member);
+        evidence = {link, *both};
+      } else if (survives(link)) {
+        stayed.push_back(member);
+      }
+    }
+    if (!evidence) return;
+    if (stayed.size() < 2)
+      return add({.type = EventType::dissolved, .variables = members, .group = name}, evidence->first,
+                 evidence->second, members);
+    add({.type = EventType::changed, .variables = members, .group = name, .left = left}, evidence->first,
+        evidence->second, left);
+  }
+
+  struct Broken {
+    std::string id;
+    Link link;
+    Both both;
+  };
+
+  void in_group(const TopGroup& group) {
+    std::vector<Broken> broken;
+    Names core;
+    for (const Picture::Merge& merge : with_.picture().merges) {
+      const Link link = link_of(with_.picture(), merge);
+      const auto both = overlap(link.parts.front(), group.members) ? lost(link) : std::nullopt;
+      if (!both) continue;
+      broken.push_back({merge.id, link, *both});
+      core = united(core, link.variables());
+    }
+    if (broken.empty()) return;
+    const Broken& strongest =
+        *std::ranges::max_element(broken, {}, [](const Broken& one) { return one.both.first.bits; });
+
+    Names stayed;
+    for (const TopGroup& other : top_groups(lacking_.picture())) {
+      if (Names shared = common(group.members, other.members); shared.size() > stayed.size())
+        stayed = std::move(shared);
+    }
+    if (stayed.size() < 2) {
+      if (!survives(halves(group.members))) {
+        add({.type = EventType::dissolved, .variables = group.members, .group = group.id}, strongest.link,
+            strongest.both, group.members);
+      }
+      return;
+    }
+    // While a whole group fades, scraps of it linger in the reports. Those are no survivors.
+    if (!survives(halves(stayed))) return;
+    if (const Names left = without(core, stayed); !left.empty()) {
+      return add(
+          {.type = EventType::changed, .variables = united(stayed, left), .group = group.id, .left = left},
+          strongest.link, strongest.both, left);
+    }
+    for (const Broken& one : broken) within_group(one, stayed);
+  }
+
+  // A tie can break inside a large group whose members all stay, through their other ties.
+  void within_group(const Broken& broken, const Names& group) {
+    const Names members = broken.link.variables();
+    const Names others = without(group, members);
+    const auto stays = [&](const Names& member) { return survives({{others, member}}); };
+    if (!joins_lone_variables(broken.link) || others.empty() ||
+        !std::ranges::all_of(broken.link.parts, stays))
+      return;
+    add({.type = EventType::dissolved, .variables = members, .group = broken.id}, broken.link, broken.both,
+        members);
+  }
+
+  void in_flow(const Link& flow) {
+    const auto still_reported = [&](const Picture::Arrow& other) {
+      return runs_alongside(flow, link_of(lacking_.picture(), other));
+    };
+    if (std::ranges::any_of(lacking_.picture().flows, still_reported)) return;
+    if (const auto both = lost(flow)) {
+      add({.type = EventType::flow_vanished,
+           .variables = flow.variables(),
+           .from = flow.parts.front(),
+           .to = flow.parts.back(),
+           .delay = flow.delay},
+          flow, *both, flow.variables());
+    }
+  }
+
+  // Nothing unless each symbol means the same in both windows.
+  std::optional<Strength> pattern_change(const Names& names) {
+    Frame members;
+    double cells = 1;
+    for (const std::string& name : names) {
+      Column column = with_.column(name);
+      const Column& other = lacking_.column(name);
+      cells *= column.alphabet;
+      if (with_.signal(name)->coding != lacking_.signal(name)->coding || column.alphabet != other.alphabet ||
+          cells > kMostPatternCells)
+        return std::nullopt;
+      column.symbols.insert(column.symbols.end(), other.symbols.begin(), other.symbols.end());
+      members.push_back(std::move(column));
+    }
+    Column side{std::vector<Symbol>(with_.picture().rows, 0), 2};
+    side.symbols.resize(row_count(members), 1);
+    return pattern_difference(members, side);
+  }
+
+  Gauge& with_;
+  Gauge& lacking_;
+  std::vector<Difference> found_;
+};
+
+// A flow that appears where the opposite one has gone is one event, not two.
+void pair_reversals(const Picture& earlier, std::vector<Difference>& gains, std::vector<Difference>& losses) {
+  for (Difference& gain : gains) {
+    if (gain.link.delay == 0) continue;
+    const Link opposite = reversed(gain.link);
+    const auto is_opposite = [&](const Difference& loss) {
+      return loss.link.delay > 0 && runs_alongside(loss.link, opposite);
+    };
+    if (std::erase_if(losses, is_opposite) > 0) {
+      gain.event.type = EventType::flow_reversed;
+    } else {
+      gain.may_reverse = std::ranges::any_of(earlier.flows, [&](const Picture::Arrow& flow) {
+        return runs_alongside(link_of(earlier, flow), opposite);
+      });
+    }
+  }
+}
+
+}  // namespace
+
+bool Difference::resembles(const Difference& other) const {
+  if ((link.delay > 0) != (other.link.delay > 0)) return false;
+  if (link.delay == 0) return kind == other.kind && overlap(core, other.core);
+  if (kind == other.kind) return runs_alongside(link, other.link);
+  const bool reversal =
+      event.type == EventType::flow_reversed || other.event.type == EventType::flow_reversed;
+  return reversal && runs_alongside(link, reversed(other.link));
+}
+
+std::vector<Difference> find_differences(Gauge& earlier, Gauge& later, const KnownGroups& known) {
+  std::vector<Difference> found = Losses(earlier, later).find(known);
+  std::vector<Difference> gains = Losses(later, earlier).find(known);
+  for (Difference& gain : gains) {
+    gain.kind = Kind::gain;
+    gain.event = undone(std::move(gain.event));
+  }
+  pair_reversals(earlier.picture(), gains, found);
+  found.insert(found.end(), gains.begin(), gains.end());
+  std::ranges::move(Losses(earlier, later).changed_patterns(), std::back_inserter(found));
+  return found;
+}
+
+}  // namespace shoal

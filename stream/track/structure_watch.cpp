@@ -1,0 +1,74 @@
+#include "stream/track/structure_watch.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace shoal {
+namespace {
+
+// A change must be seen again after this share of the window has been replaced.
+constexpr std::uint64_t kLastingParts = 10;
+
+std::uint64_t size_of(const WindowSummary& window) { return window.last - window.first + 1; }
+
+}  // namespace
+
+std::vector<Event> StructureWatch::follow(Picture picture, const WindowSummary& window,
+                                          const Settings& settings) {
+  std::vector<Event> events;
+  if (reference_) {
+    Gauge earlier(*reference_, settings.analysis.flow.max_delay);
+    Gauge now(picture, settings.analysis.flow.max_delay);
+    weigh(find_differences(earlier, now, settings.known_groups), window, events);
+    if (!outdated_at_ && !picture.has_same_signals(*reference_)) outdated_at_ = window.last;
+    if (!renewal_due(window)) return events;
+    settle_announced(now, window, events);
+  }
+  reference_ = std::move(picture);
+  pending_.clear();
+  outdated_at_.reset();
+  return events;
+}
+
+void StructureWatch::weigh(std::vector<Difference> differences, const WindowSummary& window,
+                           std::vector<Event>& events) {
+  std::vector<Sighting> still_pending;
+  for (Difference& difference : differences) {
+    const auto same = [&](const Sighting& other) { return other.difference.resembles(difference); };
+    if (std::ranges::any_of(announced_, same)) continue;
+    const auto seen = std::ranges::find_if(pending_, same);
+    const std::uint64_t since = seen == pending_.end() ? window.last : seen->at;
+    const std::uint64_t wait = difference.may_reverse ? size_of(window) : size_of(window) / kLastingParts;
+    if (window.last - since < std::max<std::uint64_t>(wait, 1)) {
+      still_pending.push_back({std::move(difference), since});
+    } else {
+      events.push_back(difference.event);
+      announced_.push_back({std::move(difference), window.last});
+    }
+  }
+  pending_ = std::move(still_pending);
+}
+
+// A renewal would hide what is pending, so it waits for that, but not for ever.
+bool StructureWatch::renewal_due(const WindowSummary& window) const {
+  std::uint64_t oldest = outdated_at_.value_or(window.last);
+  if (!announced_.empty()) oldest = std::min(oldest, announced_.front().at);
+  return oldest + (pending_.empty() ? 0 : 2 * size_of(window)) < window.first;
+}
+
+// A change that came and went within one window would otherwise leave its announcement standing.
+void StructureWatch::settle_announced(Gauge& now, const WindowSummary& window, std::vector<Event>& events) {
+  std::erase_if(announced_, [&](const Sighting& sighting) {
+    if (sighting.at >= window.first) return false;
+    const Difference& difference = sighting.difference;
+    const std::optional<Strength> strength = now.strength(difference.link);
+    if (!strength || difference.kind == Difference::Kind::pattern) return true;
+    const bool is_undone = difference.kind == Difference::Kind::gain
+                               ? !strength->is_something() && strength->bits < difference.event.after / 4
+                               : strength->is_something() && strength->bits > difference.event.before / 2;
+    if (is_undone) events.emplace_back(undone(difference.event)).after = strength->bits;
+    return true;
+  });
+}
+
+}  // namespace shoal

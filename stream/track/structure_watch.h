@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "config/settings.h"
+#include "stream/track/differences.h"
+#include "stream/track/picture.h"
+
+namespace shoal {
+
+// Announces each lasting change of groups and flows once. Every window is compared with one reference
+// window, not with the last, so a slow change adds up until it shows. The reference is renewed once a
+// window lies wholly after an announced change.
+class StructureWatch {
+ public:
+  std::vector<Event> follow(Picture picture, const WindowSummary& window, const Settings& settings);
+
+  bool operator==(const StructureWatch&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(reference_, pending_, announced_, outdated_at_);
+  }
+
+ private:
+  struct Sighting {
+    Difference difference;
+    std::uint64_t at = 0;  // The last snapshot of the window that first showed it, or announced it.
+
+    bool operator==(const Sighting&) const = default;
+    template <class Archive>
+    void serialize(Archive& archive) {
+      archive(difference, at);
+    }
+  };
+
+  void weigh(std::vector<Difference> differences, const WindowSummary& window, std::vector<Event>& events);
+  [[nodiscard]] bool renewal_due(const WindowSummary& window) const;
+  void settle_announced(Gauge& now, const WindowSummary& window, std::vector<Event>& events);
+
+  std::optional<Picture> reference_;
+  std::vector<Sighting> pending_;
+  std::vector<Sighting> announced_;           // Since the reference, or within it.
+  std::optional<std::uint64_t> outdated_at_;  // When the variables were first unlike the reference's.
+};
+
+}  // namespace shoal

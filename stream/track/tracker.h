@@ -1,0 +1,37 @@
+#pragma once
+
+#include "config/settings.h"
+#include "stream/coded_window.h"
+#include "stream/report.h"
+#include "stream/track/group_ids.h"
+#include "stream/track/shift_watch.h"
+#include "stream/track/structure_watch.h"
+
+namespace shoal {
+
+// What one system's reports remember of the earlier ones, as a plain value: a copy that is shown the same
+// windows gives the same ids and events. The first window is the baseline, and raises none.
+class Tracker {
+ public:
+  // Fills in the report's group ids and events. Windows must come in order, but may be skipped.
+  void follow(Report& report, const CodedWindow& window, const Settings& settings) {
+    report.group_ids = ids_.assign(report);
+    report.events =
+        structure_.follow(take_picture(report, window.observations), report.heading.window, settings);
+    if (!settings.analysis.ordered) return;
+    if (auto shift = shifts_.follow(window.levels, report)) report.events.push_back(std::move(*shift));
+  }
+
+  bool operator==(const Tracker&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(ids_, structure_, shifts_);
+  }
+
+ private:
+  GroupIds ids_;
+  StructureWatch structure_;
+  ShiftWatch shifts_;
+};
+
+}  // namespace shoal
