@@ -9,6 +9,7 @@ namespace {
 using Kind = Difference::Kind;
 
 constexpr double kLeastPatternDifference = 0.15;
+constexpr std::size_t kChangesAtRest = 8;
 constexpr double kMostPatternCells = 256;
 
 struct TopGroup {
@@ -88,13 +89,17 @@ class Losses {
     return groups;
   }
 
-  // Nothing if a variable is absent from either window, or coded by another method there.
+  // Nothing if a variable is absent from either window, coded by another method there, or at rest.
   std::optional<Both> measure(const Link& link) {
     for (const std::string& name : link.variables()) {
       const Picture::Signal* a = with_.signal(name);
       const Picture::Signal* b = lacking_.signal(name);
       if (a == nullptr || b == nullptr) return std::nullopt;
       if (!a->symbols.empty() && !b->symbols.empty() && a->coding.method != b->coding.method)
+        return std::nullopt;
+      // A valve that seldom moves may just rest for a window. Only a lively signal can be said to have stuck.
+      if (count_changes(lacking_.column(name)) < kChangesAtRest &&
+          count_changes(with_.column(name)) < 5 * kChangesAtRest)
         return std::nullopt;
     }
     const std::optional<Strength> strong = with_.strength(link);
@@ -152,40 +157,45 @@ class Losses {
     Both both;
   };
 
+  // Events name only the variables of broken ties: a top-level group may also hold marginal members.
   void in_group(const TopGroup& group) {
-    std::vector<Broken> broken;
-    Names core;
+    std::vector<Broken> broken;  // The last merge first.
     for (const Picture::Merge& merge : with_.picture().merges) {
       const Link link = link_of(with_.picture(), merge);
       const auto both = overlap(link.parts.front(), group.members) ? lost(link) : std::nullopt;
-      if (!both) continue;
-      broken.push_back({merge.id, link, *both});
-      core = united(core, link.variables());
+      if (both) broken.insert(broken.begin(), {merge.id, link, *both});
     }
-    if (broken.empty()) return;
-    const Broken& strongest =
-        *std::ranges::max_element(broken, {}, [](const Broken& one) { return one.both.first.bits; });
+    Names covered;
+    for (const Broken& one : broken) {
+      const Names members = one.link.variables();
+      if (!overlap(members, covered) && around_merge(one, group)) covered = united(covered, members);
+    }
+  }
 
+  // Returns whether that accounts for the merges within it too.
+  bool around_merge(const Broken& broken, const TopGroup& group) {
+    const Names members = broken.link.variables();
     Names stayed;
     for (const TopGroup& other : top_groups(lacking_.picture())) {
-      if (Names shared = common(group.members, other.members); shared.size() > stayed.size())
-        stayed = std::move(shared);
+      Names shared = common(group.members, other.members);
+      if (shared.size() > stayed.size() && overlap(shared, members)) stayed = std::move(shared);
     }
     if (stayed.size() < 2) {
-      if (!survives(halves(group.members))) {
-        add({.type = EventType::dissolved, .variables = group.members, .group = group.id}, strongest.link,
-            strongest.both, group.members);
-      }
-      return;
+      if (survives(halves(members))) return false;
+      add({.type = EventType::dissolved, .variables = members, .group = broken.id}, broken.link, broken.both,
+          members);
+      return true;
     }
     // While a whole group fades, scraps of it linger in the reports. Those are no survivors.
-    if (!survives(halves(stayed))) return;
-    if (const Names left = without(core, stayed); !left.empty()) {
-      return add(
-          {.type = EventType::changed, .variables = united(stayed, left), .group = group.id, .left = left},
-          strongest.link, strongest.both, left);
+    if (!survives(halves(stayed))) return true;
+    const Names left = without(members, stayed);
+    if (left.empty()) {
+      within_group(broken, stayed);
+      return false;
     }
-    for (const Broken& one : broken) within_group(one, stayed);
+    add({.type = EventType::changed, .variables = united(stayed, left), .group = group.id, .left = left},
+        broken.link, broken.both, left);
+    return true;
   }
 
   // A tie can break inside a large group whose members all stay, through their other ties.

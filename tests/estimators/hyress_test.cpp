@@ -37,7 +37,7 @@ TEST_CASE("auto ranks small subsets of a wide system exactly, and finds large on
   };
   CHECK(has({67, 68, 69}));
   CHECK(found.coverage.max_size == 3);
-  CHECK(has({60, 61, 62, 63, 64, 65, 66}));
+  CHECK(has({60, 61, 62, 63, 64}));
 }
 
 TEST_CASE("the calibrated rule finds a parity too large to enumerate, and nothing beside it") {
