@@ -199,6 +199,7 @@ TEST_CASE("one system's search that is too large stops no other, and a long anal
   Server server(kafka, {"window.size=300", "window.hop=2", "threads=1", "backend=cpu",
                         "structure={search: bounded, max_size: 5, alpha: 0.001}"});
   CHECK(server.comes_to_show("shoal_analysis_failures_total 1"));
+  CHECK(server.comes_to_answer("/metrics", R"(shoal_groups{partition="0",system="narrow")"));
   CHECK(server.comes_to_show("shoal_input_paused 1"));
   CHECK_THAT(server.get("/metrics"), ContainsSubstring("\nshoal_analyses_pending 2\n"));
   CHECK(server.stop() == 0);  // With a backlog of messages already fetched.
