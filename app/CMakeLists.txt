@@ -1,18 +1,20 @@
 find_package(CLI11 REQUIRED)
 
+add_subdirectory(models)
+
 add_library(shoal_app STATIC
   analyze.cpp
   check.cpp
   demo.cpp
   demo_view.cpp
-  plant.cpp
   rank.cpp
   report_view.cpp
   serve.cpp
   settings.cpp
   signals.cpp
+  simulate.cpp
   terminal.cpp)
-target_link_libraries(shoal_app PUBLIC shoal_stream)
+target_link_libraries(shoal_app PUBLIC shoal_models shoal_stream)
 target_compile_options(shoal_app PRIVATE ${SHOAL_COLD_CODE})
 
 add_executable(shoal main.cpp)

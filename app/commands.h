@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "app/simulate.h"
 #include "config/loader.h"
 #include "estimators/options.h"
 
@@ -15,6 +16,7 @@ struct Arguments {
   std::string file;
   RankOptions rank;
   std::optional<std::uint64_t> demo_snapshots;
+  SimulateOptions simulate;
 };
 
 // Each returns when it is done, and throws if it fails.
@@ -22,6 +24,7 @@ void run_serve(const Arguments& arguments);
 void run_demo(const Arguments& arguments);
 void run_analyze(const Arguments& arguments);
 void run_rank(const Arguments& arguments);
+void run_simulate(const Arguments& arguments);
 void run_check(const Arguments& arguments);
 void run_settings(const Arguments& arguments);
 

@@ -6,7 +6,7 @@
 
 #include "app/commands.h"
 #include "app/demo_view.h"
-#include "app/plant.h"
+#include "app/models/plant.h"
 #include "app/signals.h"
 #include "stream/daemon/daemon.h"
 #include "stream/kafka/embedded_broker.h"
@@ -61,7 +61,8 @@ void feed(const Settings& settings, std::uint64_t total, const std::atomic<std::
   for (std::uint64_t sent = 0; !stop; std::this_thread::sleep_for(kSnapshotPeriod)) {
     producer.poll();
     if (sent == total || sent > reported + lead) continue;
-    const Outgoing message{settings.input.topics.front(), std::string(kSystem), plant.next_snapshot(), {}};
+    const Outgoing message{
+        settings.input.topics.front(), std::string(kSystem), json_object(plant.next()), {}};
     if (producer.send(message) != Producer::Sent::yes)
       throw KafkaError("the built-in broker takes no more snapshots");
     ++sent;

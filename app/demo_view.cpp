@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/plant.h"
+#include "app/models/plant.h"
 #include "app/report_view.h"
 
 namespace shoal {

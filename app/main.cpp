@@ -6,6 +6,7 @@
 #include <map>
 
 #include "app/commands.h"
+#include "app/simulate_flags.h"
 #include "stream/text.h"
 
 namespace shoal {
@@ -54,6 +55,8 @@ int run(int argc, char** argv) {
       ->capture_default_str()
       ->check(CLI::Range(1, 1'000'000));
   rank->add_flag("--sieve", arguments.rank.sieve, "Leave out the subsets and supersets of a better subset");
+  add_simulate_flags(command("simulate", run_simulate, "Write a model's snapshots to a file or a topic"),
+                     arguments.simulate);
   command("check", run_check, "Validate the settings and list the back ends");
   command("settings", run_settings, "List every setting, as Markdown");
 

@@ -16,11 +16,7 @@ std::optional<std::string_view> next_filled(LineReader& lines) {
 }
 
 Format choose_format(std::string_view path, LineReader& lines) {
-  const std::string_view extension = path.substr(path.rfind('.') + 1);
-  for (const std::string_view json : {"json", "jsonl", "ndjson"}) {
-    if (equal_ignoring_case(extension, json)) return Format::json;
-  }
-  if (equal_ignoring_case(extension, "csv")) return Format::csv;
+  if (const Format named = format_by_extension(path); named != Format::automatic) return named;
   const auto first = next_filled(lines);
   if (!first) return Format::json;
   lines.put_back();
@@ -28,6 +24,14 @@ Format choose_format(std::string_view path, LineReader& lines) {
 }
 
 }  // namespace
+
+Format format_by_extension(std::string_view path) {
+  const std::string_view extension = path.substr(path.rfind('.') + 1);
+  for (const std::string_view json : {"json", "jsonl", "ndjson"}) {
+    if (equal_ignoring_case(extension, json)) return Format::json;
+  }
+  return equal_ignoring_case(extension, "csv") ? Format::csv : Format::automatic;
+}
 
 FileReader::FileReader(const std::string& path, const Settings& settings)
     : lines_(path, settings.limits.message_bytes) {

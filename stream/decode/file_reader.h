@@ -10,6 +10,9 @@
 
 namespace shoal {
 
+// `automatic` if the extension does not tell.
+Format format_by_extension(std::string_view path);
+
 // The snapshots of a CSV or JSON Lines file, one at a time. Throws InputError.
 class FileReader {
  public:

@@ -1,9 +1,13 @@
-#include "app/plant.h"
+#include "app/models/plant.h"
 
-#include <fmt/core.h>
+#include <cmath>
 
 namespace shoal {
 namespace {
+
+using namespace std::string_view_literals;
+
+double in_hundredths(double value) { return std::round(100 * value) / 100; }
 
 bool is_faulty(std::uint64_t snapshot) { return snapshot / Plant::kActLength % 2 == 1; }
 
@@ -33,14 +37,14 @@ double Plant::noise(double size) { return std::normal_distribution(0.0, size)(ra
 
 bool Plant::chance(double probability) { return std::bernoulli_distribution(probability)(random_); }
 
-std::string Plant::next_snapshot() {
+Sample Plant::next() {
   const bool faulty = is_faulty(made_++);
-  std::string json;
+  Sample sample;
   const auto put = [&](std::string_view name, const auto& value) {
-    json += fmt::format("{}\"{}\": {}", json.empty() ? "{" : ", ", name, value);
+    sample.readings.push_back({name, value});
   };
   const auto measure = [&](std::string_view name, double mean, double scale, double swing) {
-    put(name, fmt::format("{:.2f}", mean + scale * (swing + noise(0.3))));
+    put(name, in_hundredths(mean + scale * (swing + noise(0.3))));
   };
 
   const double firing = noise(1);
@@ -56,8 +60,8 @@ std::string Plant::next_snapshot() {
 
   const bool a_open = chance(0.5);
   const bool b_open = chance(0.5);
-  put("valve_a", a_open ? R"("open")" : R"("shut")");
-  put("valve_b", b_open ? R"("open")" : R"("shut")");
+  put("valve_a", a_open ? "open"sv : "shut"sv);
+  put("valve_b", b_open ? "open"sv : "shut"sv);
   put("alarm", (a_open != b_open) != chance(0.03));
 
   const double cooling = noise(1);
@@ -72,10 +76,10 @@ std::string Plant::next_snapshot() {
   // Slow drifts, which look related to anything if their levels are compared.
   ambient_ += 0.001 * (18 - ambient_) + noise(0.1);
   tank_ += 0.001 * (60 - tank_) + noise(0.4);
-  put("ambient_temp", fmt::format("{:.2f}", ambient_));
-  put("tank_level", fmt::format("{:.2f}", tank_));
-  put("firmware", R"("4.2.1")");
-  return json + '}';
+  put("ambient_temp", in_hundredths(ambient_));
+  put("tank_level", in_hundredths(tank_));
+  put("firmware", "4.2.1"sv);
+  return sample;
 }
 
 }  // namespace shoal

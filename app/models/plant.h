@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "app/models/model.h"
+
 namespace shoal {
 
 struct PlantedGroup {
@@ -27,7 +29,7 @@ struct Act {
 };
 
 // The demo's small power plant. It alternates between two acts, healthy and faulty.
-class Plant {
+class Plant : public Model {
  public:
   static constexpr std::uint64_t kActLength = 2400;  // In snapshots.
 
@@ -35,8 +37,8 @@ class Plant {
 
   static const Act& act_at(std::uint64_t snapshot);
 
-  // As a JSON object.
-  std::string next_snapshot();
+  Sample next() override;
+  std::uint64_t usual_length() const override { return 2 * kActLength; }
 
  private:
   double noise(double size);
