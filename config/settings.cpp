@@ -182,7 +182,7 @@ std::vector<Setting> declare_settings(Settings& s) {
       scalar("structure.max_size", structure.max_size, count(2, 16),
              "The largest subset in a `bounded` search."),
       scalar("structure.evaluations", structure.evaluations, between<std::uint64_t>(0, 10'000'000),
-             "The most subsets that one HyReSS search scores. 0 is 1,000 for each variable, up to 300,000."),
+             "The most subsets that one HyReSS search scores. 0 is 1,000 for each variable, up to 100,000."),
       known_groups("structure.known", s.known_groups,
                    "Groups to score and track whatever the search finds, as in `{boiler: [burner, steam]}`."),
       scalar("structure.stop", structure.stop,

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "estimators/combinations.h"
 #include "estimators/group_state.h"
@@ -35,14 +36,18 @@ class CalibratedRule final : public StoppingRule {
     for (const Column& column : input_) {
       revisits_.push_back(revisits_a_symbol(column));
     }
-    scan({});
+    scan_all();
   }
 
   std::vector<Candidate> survivors(std::size_t count) override {
     std::vector<Candidate> candidates = accepted();
+    if (candidates.empty() && !postponed_.empty()) {
+      scan_postponed();
+      candidates = accepted();
+    }
     if (candidates.empty() && peaks_.may_have_lost(alpha_)) {
       peaks_ = Peaks(surrogates_.copies(), kMostAccepted);
-      scan({});
+      scan_all();
       candidates = accepted();
     }
     if (candidates.empty() && plan_.evaluations > 0) {
@@ -68,8 +73,12 @@ class CalibratedRule final : public StoppingRule {
     tested_[group] = coarse_state(input_, system_.variables({&group, 1}), system_.frame()[group],
                                   states_for_ties(system_.rows()));
     window_->replace(group, tested_[group]);
-    peaks_.drop(places);
-    scan({group});
+    peaks_.retire(places);
+    scan({group}, 1, std::min<std::size_t>(2, plan_.supported_size));
+    // Most groups soon grow again, so `auto` tries them in larger subsets only when nothing else is left.
+    std::erase_if(postponed_, [&](Variable place) { return std::ranges::binary_search(places, place); });
+    postponed_.push_back(group);
+    if (plan_.complete_with_groups) scan_postponed();
   }
 
   [[nodiscard]] Coverage coverage() const override { return coverage_; }
@@ -81,7 +90,7 @@ class CalibratedRule final : public StoppingRule {
   [[nodiscard]] bool worth_scoring(std::span<const Variable> subset) const {
     if (subset.size() <= 2) return true;
     if (subset.size() <= plan_.complete_size &&
-        (plan_.complete_with_groups ||
+        (plan_.complete_with_groups || system_.places().size() == input_.size() ||
          std::ranges::none_of(subset, [&](Variable place) { return is_group_[place]; }))) {
       return true;
     }
@@ -90,16 +99,15 @@ class CalibratedRule final : public StoppingRule {
     return cells <= most_cells();
   }
 
-  [[nodiscard]] Members testable_besides(const Members& fixed) const {
-    Members pool;
-    std::ranges::set_difference(system_.places(), fixed, std::back_inserter(pool));
+  [[nodiscard]] Members testable() const {
+    Members pool = system_.places();
     std::erase_if(pool, [&](Variable place) { return !revisits_[place]; });
     return pool;
   }
 
   // Its few tests join the same family as all the others.
   void scan_larger() {
-    const Members pool = testable_besides({});
+    const Members pool = testable();
     Frame frame;
     for (const Variable place : pool) frame.push_back(tested_[place]);
     const LargerSubsets found = test_larger_subsets(
@@ -113,30 +121,44 @@ class CalibratedRule final : public StoppingRule {
     coverage_.add_hyress(found.evaluated, found.largest);
   }
 
-  // Scores the subsets that hold `fixed`, smallest first.
-  void scan(const Members& fixed) {
-    const Members pool = testable_besides(fixed);
+  // Scores the subsets of some sizes, smallest first, that hold any of `fresh`; or all, if there are none.
+  void scan(const Members& fresh, std::size_t smallest, std::size_t largest) {
+    const Members all = testable();
     double total = 0;
-    for (std::size_t size = 1; size <= plan_.supported_size; ++size)
-      total += binomial(pool.size(), size - fixed.size());
+    for (std::size_t size = smallest; size <= largest; ++size) {
+      total += binomial(all.size(), size) - (fresh.empty() ? 0 : binomial(all.size() - fresh.size(), size));
+    }
     double visited = 0;
     Subsets batch;
     const auto flush = [&] {
       score(batch);
       batch.clear();
-      progress_(fixed.empty() ? "testing subsets" : "merging groups", visited / total);
+      progress_(fresh.empty() ? "testing subsets" : "merging groups", visited / total);
     };
-    for (std::size_t size = 1; size <= plan_.supported_size; ++size) {
-      for_each_combination(fixed, pool, size - fixed.size(), [&](std::span<const Variable> subset) {
-        ++visited;
-        if (worth_scoring(subset)) batch.add(subset);
-        if (batch_size_.reached_by(batch.size())) {
-          flush();
-          batch_size_.grow();
-        }
-      });
+    const auto visit = [&](std::span<const Variable> subset) {
+      ++visited;
+      if (worth_scoring(subset)) batch.add(subset);
+      if (!batch_size_.reached_by(batch.size())) return;
+      flush();
+      batch_size_.grow();
+    };
+    for (std::size_t size = smallest; size <= largest; ++size) {
+      Members pool = all;
+      if (fresh.empty()) for_each_combination({}, pool, size, visit);
+      for (const Variable& group : fresh) {
+        std::erase(pool, group);
+        for_each_combination({&group, 1}, pool, size - 1, visit);
+      }
       if (!batch.empty()) flush();
     }
+  }
+
+  void scan_all() { scan({}, 1, plan_.supported_size); }
+
+  // Until now, the surrogates' scores for merged subsets have stood in for the tests that were put off.
+  void scan_postponed() {
+    peaks_.forget_retired();
+    scan(std::exchange(postponed_, {}), 3, plan_.supported_size);
   }
 
   void score(const Subsets& batch) {
@@ -177,6 +199,7 @@ class CalibratedRule final : public StoppingRule {
   Frame tested_ = input_;       // By place: a group is tested through its coarse state.
   std::vector<bool> is_group_;  // By place.
   std::vector<bool> revisits_;
+  Members postponed_;  // Groups that have been tried only in pairs.
   Peaks peaks_;
   BatchSize batch_size_{system_.rows() * surrogates_.copies()};
   Coverage coverage_{plan_.search, plan_.complete_size, 0, surrogates_.count};

@@ -32,8 +32,8 @@ template <class Visit>
 void for_each_combination(std::span<const Variable> fixed, std::span<const Variable> pool, std::size_t count,
                           const Visit& visit) {
   if (count > pool.size()) return;
-  std::vector<Variable> subset(fixed.begin(), fixed.end());
-  subset.resize(fixed.size() + count);
+  std::vector<Variable> subset(fixed.size() + count);
+  std::ranges::copy(fixed, subset.begin());
   std::vector<std::size_t> places(count);
   std::iota(places.begin(), places.end(), 0);
   for (std::size_t moved = 0;;) {

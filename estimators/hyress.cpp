@@ -296,7 +296,7 @@ HyressResult hyress(Judge& judge, const HyressOptions& options, std::span<const 
 }
 
 std::uint64_t default_evaluations(std::size_t variables) {
-  return 1000 * std::min<std::size_t>(variables, 300);
+  return 1000 * std::min<std::size_t>(variables, 100);
 }
 
 }  // namespace shoal

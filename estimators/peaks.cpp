@@ -12,6 +12,8 @@ constexpr double kLeastScore = 1.25;
 // Enough that merges seldom take them all. If they do, the cutoff stands in, which errs towards silence.
 constexpr std::size_t kMostOfSurrogate = 24;
 
+bool is_retired(const Peak& peak) { return peak.members.empty(); }
+
 double p_value(const std::vector<double>& ceilings, double z) {
   const auto reaching = ceilings.end() - std::ranges::lower_bound(ceilings, z);
   return static_cast<double>(1 + reaching) / static_cast<double>(1 + ceilings.size());
@@ -42,12 +44,17 @@ void Peaks::raise_cutoffs() {
   cutoffs_[0] = std::max(cutoffs_[0], *std::min_element(cutoffs_.begin() + 1, cutoffs_.end()));
 }
 
-void Peaks::drop(const Members& members) {
+void Peaks::retire(const Members& members) {
   for (std::vector<Peak>& peaks : peaks_) {
-    std::erase_if(peaks, [&](const Peak& peak) {
-      return std::ranges::find_first_of(peak.members, members) != peak.members.end();
-    });
+    for (Peak& peak : peaks) {
+      if (std::ranges::find_first_of(peak.members, members) != peak.members.end()) peak.members.clear();
+    }
   }
+  std::erase_if(peaks_.front(), is_retired);
+}
+
+void Peaks::forget_retired() {
+  for (std::vector<Peak>& peaks : peaks_) std::erase_if(peaks, is_retired);
 }
 
 std::vector<double> Peaks::ceilings() const {

@@ -27,8 +27,9 @@ class Peaks {
   void add(std::size_t copy, double z, Members members);
   // Call after each batch.
   void raise_cutoffs();
-  // Forgets the tests that involve any of these, which are ascending.
-  void drop(const Members& members);
+  // Ends the tests that involve any of these. The surrogates' scores in them count until they are forgotten.
+  void retire(const Members& members);
+  void forget_retired();
 
   // The data's peaks with p <= alpha, each with its p.
   struct Significant {

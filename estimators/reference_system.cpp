@@ -44,7 +44,7 @@ ReferenceSystem::ReferenceSystem(const System& system, std::uint64_t seed) : see
     Frame frame;
     for (const Variable place : system.places())
       frame.push_back(shuffled(system.frame()[place], draw, place));
-    draws_.emplace_back(std::move(frame), system.backend());
+    draws_.emplace_back(std::move(frame), *cpu_);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "estimators/system.h"
@@ -24,6 +25,8 @@ class ReferenceSystem {
   [[nodiscard]] Column shuffled(Column column, std::size_t draw, Variable place) const;
 
   std::uint64_t seed_;
+  // Its batches are too small to repay a trip to a GPU.
+  std::unique_ptr<Backend> cpu_ = make_cpu_backend();
   std::vector<System> draws_;
   std::map<std::size_t, Baseline> baselines_;
 };

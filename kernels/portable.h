@@ -9,11 +9,11 @@
 
 namespace shoal {
 
-SHOAL_PORTABLE unsigned count_bits(unsigned long long bits) {
+SHOAL_PORTABLE unsigned count_bits(unsigned bits) {
 #ifdef __CUDA_ARCH__
-  return __popcll(bits);
+  return __popc(bits);
 #else
-  return static_cast<unsigned>(__builtin_popcountll(bits));
+  return static_cast<unsigned>(__builtin_popcount(bits));
 #endif
 }
 

@@ -54,6 +54,10 @@ void check_windows(Backend& trusted, Backend& tried, const Frame& frame) {
     require(a->scan_splits(subsets, 3, cutoffs) == b->scan_splits(subsets, 3, cutoffs), tried,
             "surrogate scores");
   }
+  Subsets small_triples;
+  small_triples.add({2, 4, 5});
+  small_triples.add({10, 3, 9});
+  require(a->sums(small_triples) == b->sums(small_triples), tried, "small triples");
   std::vector<Transfer> transfers;
   for (Variable source = 2; source < frame.size(); ++source) transfers.push_back({0, 1, source});
   require(a->scan_transfers(transfers, cutoffs) == b->scan_transfers(transfers, cutoffs), tried,

@@ -17,6 +17,7 @@ struct DeviceColumn {
   Symbol alphabet;
   std::uint32_t copies;  // 1 if it is intact.
   Sum sum;
+  Count counts[2];  // Of symbols 0 and 1.
 };
 
 inline constexpr Symbol kLargestPlaneAlphabet = 16;
@@ -69,6 +70,79 @@ SHOAL_PORTABLE bool suits_planes(const DeviceColumn* columns, const Variable* me
   }
   return cells <= kMostCells;
 }
+
+// Counts set bits with half the population counts, which a GPU has few units for: a carry-save adder
+// folds the two halves of each word into a running parity, and only the carries are counted.
+class BitTally {
+ public:
+  SHOAL_DEVICE void add(Word word) {
+    const auto low = static_cast<std::uint32_t>(word);
+    const auto high = static_cast<std::uint32_t>(word >> 32U);
+    twos_ += count_bits((low & high) | (ones_ & (low | high)));
+    ones_ ^= low ^ high;
+  }
+  [[nodiscard]] SHOAL_DEVICE Count total() const { return 2 * twos_ + count_bits(ones_); }
+
+ private:
+  std::uint32_t ones_ = 0;
+  Count twos_ = 0;
+};
+
+// Nearly all of a default report is triples of variables with two or three symbols. One thread counts one
+// copy of one: six planes give twenty counts, and the margins give the rest.
+struct CountSmallTriples {
+  Batch batch;
+  Sum* sums;
+
+  static bool suits(const DeviceColumn& column) {
+    return column.copies > 1 && (column.alphabet == 2 || column.alphabet == 3);
+  }
+
+  SHOAL_DEVICE void operator()(std::size_t i) const {
+    constexpr unsigned kAny = 2;  // In place of a symbol, until the last loop.
+    const auto item = static_cast<std::uint32_t>(i) / batch.copies;
+    const Variable* members = batch.members + batch.bounds[item];
+    const DeviceColumn* columns[3] = {&batch.columns[members[0]], &batch.columns[members[1]],
+                                      &batch.columns[members[2]]};
+    const Word* planes[3] = {columns[0]->planes, columns[1]->planes, columns[2]->planes};
+    const std::uint32_t apart = batch.words * batch.copies;
+    BitTally tallies[27];
+    for (std::uint32_t at = static_cast<std::uint32_t>(i) % batch.copies; at < apart; at += batch.copies) {
+      Word rows[3][3];
+      SHOAL_UNROLL
+      for (unsigned m = 0; m < 3; ++m) {
+        rows[m][0] = planes[m][at];
+        rows[m][1] = planes[m][at + apart];
+        rows[m][kAny] = ~Word{0};
+      }
+      SHOAL_UNROLL
+      for (unsigned cell = 0; cell < 27; ++cell) {
+        if (cell / 9 / kAny + cell / 3 % 3 / kAny + cell % 3 / kAny > 1) continue;
+        tallies[cell].add(rows[0][cell / 9] & rows[1][cell / 3 % 3] & rows[2][cell % 3]);
+      }
+    }
+    Count counts[27];
+    SHOAL_UNROLL
+    for (unsigned cell = 0; cell < 27; ++cell) counts[cell] = tallies[cell].total();
+    counts[26] = batch.rows;
+    SHOAL_UNROLL
+    for (unsigned m = 0, stride = 9; m < 3; ++m, stride /= 3) {
+      counts[26 - 2 * stride] = columns[m]->counts[0];
+      counts[26 - stride] = columns[m]->counts[1];
+    }
+    SHOAL_UNROLL
+    for (unsigned stride = 1; stride < 27; stride *= 3) {
+      SHOAL_UNROLL
+      for (unsigned cell = 0; cell < 27; ++cell) {
+        if (cell / stride % 3 == kAny) counts[cell] -= counts[cell - stride] + counts[cell - 2 * stride];
+      }
+    }
+    Sum sum = 0;
+    SHOAL_UNROLL
+    for (const Count count : counts) sum += batch.n_log_n[count];
+    sums[i] = sum;
+  }
+};
 
 // One thread counts one copy of one subset, by AND and population count.
 struct CountByPlanes {
@@ -128,19 +202,19 @@ struct CountByPlanes {
   // One cell of the prefix against kSymbols consecutive symbols of the tail.
   template <unsigned kPrefix, unsigned kSymbols>
   SHOAL_DEVICE Sum count_cell(const Plane* prefix, const Plane& tail) const {
-    Count counts[kSymbols] = {};
+    BitTally counts[kSymbols];
     for (std::uint32_t word = 0; word < batch.words; ++word) {
       Word rows = ~Word{0};
       SHOAL_UNROLL
       for (unsigned m = 0; m < kPrefix; ++m) rows &= prefix[m].words[word * prefix[m].stride];
       SHOAL_UNROLL
       for (unsigned s = 0; s < kSymbols; ++s) {
-        counts[s] += count_bits(rows & tail.words[(s * batch.words + word) * tail.stride]);
+        counts[s].add(rows & tail.words[(s * batch.words + word) * tail.stride]);
       }
     }
     Sum sum = 0;
     SHOAL_UNROLL
-    for (unsigned s = 0; s < kSymbols; ++s) sum += batch.n_log_n[counts[s]];
+    for (unsigned s = 0; s < kSymbols; ++s) sum += batch.n_log_n[counts[s].total()];
     return sum;
   }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "kernels/cuda/device.h"
@@ -35,12 +36,15 @@ class DeviceLattice final : public Lattice {
     constexpr std::size_t kPairsPerLaunch = std::size_t{1} << 37U;  // Short enough to be interrupted.
     const std::size_t rows = change.rows.size();
     const Array<Mask> words(std::span(change.rows.words));
-    const Array<Sum> n_log_n(std::span(*n_log_n_table(rows)).first(rows + 1));
+    std::vector<Sum> steps(rows + 1);
+    std::copy_n(n_log_n_table(rows)->begin(), steps.size(), steps.begin());
+    std::adjacent_difference(steps.begin(), steps.end(), steps.begin());
+    const Array<Sum> worths(std::span<const Sum>(steps).subspan(1));
     const std::size_t tiles = std::max<std::size_t>(table_.size() >> ApplyRows::kTileBits, 1);
     const std::size_t step =
         std::max<std::size_t>(kPairsPerLaunch / std::max<std::size_t>(tiles, 128) / rows, 1);
-    for (std::size_t first = change.first_leaving; first < rows; first += step) {
-      const std::size_t end = std::min(rows, first + step);
+    for (std::size_t first = change.first_leaving, end = 0; first < rows; first = end) {
+      end = std::min(first < change.first_entering ? change.first_entering : rows, first + step);
       // Tiles of few variables have by far the most partners, so their rows are dealt out even when
       // there are tiles enough to fill the device.
       const std::size_t shares =
@@ -48,7 +52,7 @@ class DeviceLattice final : public Lattice {
       Runtime::for_blocks(tiles * shares,
                           ApplyRows{words.data(), change.rows.depth, change.first_leaving,
                                     change.first_entering, static_cast<Row>(first), static_cast<Row>(end),
-                                    static_cast<Row>(shares), table_.size(), n_log_n.data(), table_.data()});
+                                    static_cast<Row>(shares), table_.size(), worths.data(), table_.data()});
       Runtime::wait();
       progress("counting every subset",
                static_cast<double>(end - change.first_leaving) / static_cast<double>(change.changed()));

@@ -23,6 +23,7 @@ class DeviceWindow final : public Window {
         surrogates_(surrogates),
         stores_(frame.size()),
         host_columns_(frame.size()),
+        is_small_(frame.size()),
         n_log_n_(std::span(*n_log_n_table(rows_)).first(rows_ + 1)) {
     for (Variable variable = 0; variable < frame.size(); ++variable) hold(variable, frame[variable]);
     columns_.assign(host_columns_);
@@ -123,11 +124,17 @@ class DeviceWindow final : public Window {
     const std::vector<Rearrangement> plans = rearrangements(column, variable, surrogates_);
     Store& store = stores_[variable];
     store.symbols.fit(plans.size() * rows_);
+    std::vector<Count> counts = symbol_counts(column);
+    counts.resize(2);
     const bool has_planes = column.alphabet <= kLargestPlaneAlphabet;
     host_columns_[variable] = {
         store.symbols.assign(column.symbols),
-        has_planes ? store.planes.fit(plans.size() * words() * column.alphabet) : nullptr, column.alphabet,
-        static_cast<std::uint32_t>(plans.size()), column_sum(column)};
+        has_planes ? store.planes.fit(plans.size() * words() * column.alphabet) : nullptr,
+        column.alphabet,
+        static_cast<std::uint32_t>(plans.size()),
+        column_sum(column),
+        {counts[0], counts[1]}};
+    is_small_[variable] = CountSmallTriples::suits(host_columns_[variable]) ? 1 : 0;
     Runtime::for_each(plans.size() * words(),
                       MakeCopies{host_columns_[variable], plans_.assign(plans), rows_, words()});
   }
@@ -153,8 +160,20 @@ class DeviceWindow final : public Window {
     }
   }
 
+  [[nodiscard]] bool are_small_triples(const Subsets& subsets, std::size_t first, std::size_t size) const {
+    for (std::size_t item = first; item < first + size; ++item) {
+      const std::span<const Variable> subset = subsets[item];
+      if (subset.size() != 3 || (is_small_[subset[0]] & is_small_[subset[1]] & is_small_[subset[2]]) == 0)
+        return false;
+    }
+    return true;
+  }
+
   // Leaves the sums in sums_.
   void count(const Subsets& subsets, const Batch& batch, std::size_t first, std::size_t size) {
+    if (are_small_triples(subsets, first, size)) {
+      return Runtime::for_each(size * copies(), CountSmallTriples{batch, sums_.fit(size * copies())});
+    }
     std::vector<std::uint32_t> by_rows;
     for (std::uint32_t item = 0; item < size; ++item) {
       const std::span<const Variable> subset = subsets[first + item];
@@ -199,6 +218,7 @@ class DeviceWindow final : public Window {
   Surrogates surrogates_;
   std::vector<Store> stores_;
   std::vector<DeviceColumn> host_columns_;
+  std::vector<std::uint8_t> is_small_;  // By variable: whether CountSmallTriples takes it.
   Array<DeviceColumn> columns_;
   Array<Sum> n_log_n_;
   std::optional<PartIndex> parts_;

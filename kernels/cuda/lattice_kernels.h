@@ -38,10 +38,10 @@ struct ApplyRows {
   Row first_leaving;
   Row first_entering;
   Row first_row;  // This launch applies the rows from here
-  Row end_row;    // to here,
+  Row end_row;    // to here, which all leave or all enter,
   Row shares;     // each tile's being dealt among this many blocks.
   std::size_t subsets;
-  const Sum* n_log_n;
+  const Sum* worths;  // Of a row, by its number of partners.
   Sum* table;
 
   template <class Block>
@@ -55,7 +55,6 @@ struct ApplyRows {
     });
     unsigned turn = 0;
     for (Row row = first_row + block.index() % shares; row < end_row; row += shares) {
-      const bool enters = row >= first_entering;
       bool met = false;
       for (Row first = 0; first < row; first += kListed, turn = (turn + 1) % 3) {
         block.step([&](unsigned thread) { list_partners(thread, tile, row, first, turn, shared); });
@@ -64,7 +63,7 @@ struct ApplyRows {
         met = true;
         block.step([&](unsigned thread) { count_partners(thread, count, shared, tallies[thread]); });
       }
-      if (met) block.each([&](unsigned thread) { settle_row(enters, tallies[thread]); });
+      if (met) block.each([&](unsigned thread) { settle_row(tallies[thread]); });
     }
     block.each([&](unsigned thread) {
       SHOAL_UNROLL
@@ -72,7 +71,8 @@ struct ApplyRows {
         const std::size_t mask = tile + thread * kPerThread + i;
         const Sum sum = tallies[thread].sums[i];
         if (sum != 0 && mask < subsets)
-          fetch_add(reinterpret_cast<Word*>(table + mask), static_cast<Word>(sum));
+          fetch_add(reinterpret_cast<Word*>(table + mask),
+                    static_cast<Word>(first_row < first_entering ? -sum : sum));
       }
     });
   }
@@ -121,12 +121,11 @@ struct ApplyRows {
     }
   }
 
-  SHOAL_DEVICE void settle_row(bool enters, Tally& tally) const {
+  SHOAL_DEVICE void settle_row(Tally& tally) const {
     if (tally.partners[0] == 0) return;  // The thread's smallest subset has the most.
     SHOAL_UNROLL
     for (unsigned i = 0; i < kPerThread; ++i) {
-      const Sum worth = n_log_n[tally.partners[i] + 1] - n_log_n[tally.partners[i]];
-      tally.sums[i] += enters ? worth : -worth;
+      tally.sums[i] += worths[tally.partners[i]];
       tally.partners[i] = 0;
     }
   }

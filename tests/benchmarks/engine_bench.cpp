@@ -3,7 +3,7 @@
 #include <benchmark/benchmark.h>
 #include <oneapi/tbb/task_arena.h>
 
-#include <functional>
+#include <algorithm>
 #include <numeric>
 #include <string>
 
@@ -67,6 +67,35 @@ void report(benchmark::State& state, const Shape& shape, Engine& engine) {
   while (state.KeepRunning()) benchmark::DoNotOptimize(analyze(window, {}, place));
 }
 
+// Not a timing: how much of the exhaustive search's best fifty HyReSS returns, over ten systems.
+void hyress_recall(benchmark::State& state, Index index) {
+  constexpr std::size_t kSystems = 10;
+  constexpr RankOptions kBestFifty{50, false};
+  Engine engine({});
+  Workplace place{engine, "", ignore_progress, {}};
+  while (state.KeepRunning()) {
+    for (std::size_t seed = 0; seed < kSystems; ++seed) {
+      Random random(seed);
+      Frame frame = joined(
+          {grouped(random, 11, 300, 3, 0.5), parity(random, 300, 3, 0.2), grouped(random, 8, 300, 3, 1)});
+      random.shuffle(frame);
+      AnalysisOptions options = exhaustive();
+      options.structure.index = index;
+      const Ranking truth = rank(frame, options, kBestFifty, place);
+      options.structure.search = Search::hyress;
+      for (const std::uint64_t budget : {2000, 5000, 22'000, 100'000}) {
+        options.structure.evaluations = budget;
+        const Ranking found = rank(frame, options, kBestFifty, place);
+        const auto right = std::ranges::count_if(found.subsets, [&](const ScoredSubset& subset) {
+          return std::ranges::count(truth.subsets, subset) > 0;
+        });
+        state.counters["found@" + std::to_string(budget)] += static_cast<double>(right) / kSystems;
+        state.counters["all@" + std::to_string(budget)] += right == kBestFifty.top ? 1 : 0;
+      }
+    }
+  }
+}
+
 void add(const std::string& name, Job job, const Machine& machine, const std::vector<Shape>& shapes) {
   for (const Shape& shape : shapes) {
     benchmark::RegisterBenchmark(
@@ -81,6 +110,8 @@ void add(const std::string& name, Job job, const Machine& machine, const std::ve
 }
 
 void add_all() {
+  benchmark::RegisterBenchmark("hyress_recall/zi", hyress_recall, Index::zi)->Iterations(1);
+  benchmark::RegisterBenchmark("hyress_recall/tc", hyress_recall, Index::tc)->Iterations(1);
   std::vector<Machine> machines{{"one_core", BackendChoice::cpu, 1},
                                 {"all_cores", BackendChoice::cpu, tbb::task_arena::automatic}};
   if (probe_backends().back().usable) machines.push_back({"cuda", BackendChoice::cuda, 1});

@@ -176,7 +176,9 @@ TEST_CASE("p counts the surrogates whose best reaches a score, among the tests s
   peaks.add(2, 4, {6, 7});
   CHECK(peaks.significant(1).at(0).p == 0.3);
   CHECK(peaks.significant(0.2).empty());
-  peaks.drop({3, 4});
+  peaks.retire({3, 4});
+  CHECK(peaks.significant(0.2).empty());
+  peaks.forget_retired();
   CHECK(peaks.significant(0.2).at(0).p == 0.1);
   CHECK_FALSE(peaks.may_have_lost(0.1));
   for (const Variable member : {2, 3, 4}) peaks.add(0, 7.0 + member, {0, member});

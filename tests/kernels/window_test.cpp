@@ -18,6 +18,14 @@ Sum plain_sum(const Frame& frame, std::span<const Variable> subset) {
   return sum;
 }
 
+std::vector<Sum> plain_sums(const std::vector<Frame>& copies, const Subsets& subsets) {
+  std::vector<Sum> sums;
+  for (std::size_t i = 0; i < subsets.size(); ++i) {
+    for (const Frame& copy : copies) sums.push_back(plain_sum(copy, subsets[i]));
+  }
+  return sums;
+}
+
 // The data, then each surrogate, written out in full.
 std::vector<Frame> plain_copies(const Frame& frame, const Surrogates& surrogates) {
   std::vector<Frame> copies(surrogates.copies(), frame);
@@ -154,14 +162,22 @@ TEST_CASE("sums equal a plain histogram's, for any alphabets and lengths") {
     for_each_combination(std::span(order).first(size - 1), std::span(order).last(6), 1,
                          [&](std::span<const Variable> subset) { subsets.add(subset); });
   }
-  std::vector<Sum> expected;
-  for (std::size_t i = 0; i < subsets.size(); ++i) {
-    for (const Frame& copy : copies) expected.push_back(plain_sum(copy, subsets[i]));
-  }
   const auto backend = open_backend(name);
   const auto window = backend->load(frame, surrogates);
-  CHECK(window->sums(subsets) == expected);
+  CHECK(window->sums(subsets) == plain_sums(copies, subsets));
   CHECK(window->sums({}).empty());
+}
+
+TEST_CASE("a batch of small triples alone equals a plain histogram's") {
+  const std::string name = GENERATE(from_range(backend_names()));
+  CAPTURE(name);
+  Random random(6);
+  const Frame frame = tied_frame(random, 333, {3, 2, 3, 2, 3, 2});
+  const Surrogates surrogates{9, 5, 0};
+  const Subsets triples = all_of_size(frame.size(), 3);
+  const auto backend = open_backend(name);
+  CHECK(backend->load(frame, surrogates)->sums(triples) ==
+        plain_sums(plain_copies(frame, surrogates), triples));
 }
 
 TEST_CASE("counts do not overflow in a long, lopsided window") {
