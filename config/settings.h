@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "config/time.h"
 #include "estimators/options.h"
 #include "kernels/engine.h"
 
@@ -28,12 +29,36 @@ struct KafkaSettings {
   std::map<std::string, std::string> properties;  // May hold secrets.
 };
 
-enum class Format : std::uint8_t { automatic, json, csv };
+enum class Format : std::uint8_t { automatic, json, connect, telegraf, prometheus, senml, influx, csv, avro };
+
+struct CsvSettings {
+  std::optional<char> delimiter;  // Unset, like the next two: as the first lines show.
+  std::optional<char> decimal;
+  std::optional<bool> header;
+  std::vector<std::string> columns;
+};
 
 struct InputSettings {
   std::vector<std::string> topics = {"shoal.snapshots"};
   Format format = Format::automatic;
+  CsvSettings csv;
+  std::optional<std::string> schema;    // A path.
+  std::optional<std::string> registry;  // A URL, which may hold a password.
+
+  std::optional<std::string> system;       // The field or tag that names it. Unset: the message key.
+  std::optional<std::string> system_name;  // Of the one system that everything belongs to.
+  std::optional<bool> rekey;
+  std::string time = "auto";                     // A field's name. Empty: none.
+  std::optional<std::int64_t> ticks_per_second;  // Of a time that is a number.
+  std::optional<std::string> time_format;
+  std::vector<std::string> name_fields;
+  std::vector<std::string> include;  // Patterns. Empty: all.
+  std::vector<std::string> exclude;
   std::string run_column = "run";  // Empty: none.
+
+  std::optional<Time> interval;  // Unset: a record is a snapshot.
+  std::optional<Time> lateness;
+  std::optional<Time> hold;
 };
 
 struct OutputSettings {
@@ -75,9 +100,12 @@ struct WindowSettings {
 
 struct Limits {
   std::size_t message_bytes = 1'000'000;
+  std::size_t nesting = 32;
   std::size_t name_bytes = 512;
   std::size_t variables = 4096;
+  std::size_t symbols = 4096;
   std::size_t systems = 10'000;
+  std::size_t memory = std::size_t{4} << 30U;  // For all systems' state.
 };
 
 struct Address {

@@ -26,9 +26,11 @@ add_library(shoal_stream STATIC
   daemon/partition.cpp
   daemon/publisher.cpp
   decode/csv_reader.cpp
+  decode/decoder.cpp
   decode/file_reader.cpp
   decode/json_decoder.cpp
   decode/line_reader.cpp
+  decode/record_codec.cpp
   file_pipeline.cpp
   kafka/consumer.cpp
   kafka/producer.cpp
@@ -36,6 +38,7 @@ add_library(shoal_stream STATIC
   report_json.cpp
   snapshot.cpp
   system_state.cpp
+  system_stream.cpp
   text.cpp
   track/differences.cpp
   track/event.cpp

@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "stream/decode/file_reader.h"
-#include "stream/system_state.h"
+#include "stream/system_stream.h"
 #include "stream/track/tracker.h"
 #include "stream/workers.h"
 
@@ -31,26 +31,32 @@ class WindowSource {
   }
 
   std::optional<CodedWindow> next() {
-    if (ended_) return std::nullopt;
-    while (reader_.next(snapshot_)) {
-      if (const Outcome refusal = state_.add(snapshot_, settings_)) reader_.fail(refusal->reason);
-      if (state_.next() == 1) warn_of_unused_overrides();
-      if (state_.window_due(settings_.window)) return state_.cut_window(settings_);
-    }
-    ended_ = true;
-    if (state_.next() == 0) throw InputError(reader_.name() + " holds no snapshots");
-    if (!settings_.window.size) return state_.cut_window(settings_);
-    if (state_.next() < *settings_.window.size) {
-      run_.warn(fmt::format("no window is full: the input has {}, and window.size is {}",
-                            counted(state_.next(), "snapshot"), *settings_.window.size));
-    }
-    return std::nullopt;
+    while (windows_.empty() && !ended_) read_record();
+    if (windows_.empty()) return std::nullopt;
+    CodedWindow window = std::move(windows_.front());
+    windows_.erase(windows_.begin());
+    return window;
   }
 
  private:
+  void read_record() {
+    if (reader_.next(record_.fields)) {
+      if (const Outcome refusal = system_.add(record_, settings_, windows_)) reader_.fail(refusal->reason);
+      if (system_.snapshots() == 1) warn_of_unused_overrides();
+      return;
+    }
+    ended_ = true;
+    system_.finish(settings_, windows_);
+    if (system_.snapshots() == 0) throw InputError(reader_.name() + " holds no snapshots");
+    if (system_.snapshots() < settings_.window.size) {
+      run_.warn(fmt::format("no window is full: the input has {}, and window.size is {}",
+                            counted(system_.snapshots(), "snapshot"), *settings_.window.size));
+    }
+  }
+
   void warn_of_unused_overrides() const {
     for (const auto& [name, exception] : settings_.coding.variables) {
-      if (std::ranges::count(snapshot_, name, &Field::name) == 0) {
+      if (std::ranges::count(record_.fields, name, &Field::name) == 0) {
         run_.warn(fmt::format("coding.variables names {}, which the first snapshot lacks", in_quotes(name)));
       }
     }
@@ -59,8 +65,9 @@ class WindowSource {
   const FileRun& run_;
   const Settings& settings_;
   FileReader reader_;
-  Snapshot snapshot_;
-  SystemState state_;
+  Record record_;
+  SystemStream system_;
+  std::vector<CodedWindow> windows_;
   bool ended_ = false;
 };
 

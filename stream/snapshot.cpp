@@ -22,7 +22,8 @@ Value Value::parse(std::string_view text) {
 }
 
 std::string_view name_of(Cause cause) {
-  constexpr std::array<std::string_view, 3> kNames{"malformed", "unsupported", "limit"};
+  constexpr std::array<std::string_view, kCauses.size()> kNames{"malformed", "unsupported", "limit", "late",
+                                                                "absurd_time"};
   return kNames.at(static_cast<std::size_t>(cause));
 }
 

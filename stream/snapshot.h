@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -8,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "config/time.h"
 #include "stream/text.h"
 
 namespace shoal {
@@ -35,6 +37,10 @@ class Value {
   std::uint64_t sort_key() const { return (bits_ & kSign) != 0 ? ~bits_ : bits_ | kSign; }
 
   bool operator==(const Value&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(bits_);
+  }
 
  private:
   static constexpr std::uint64_t kSign = 0x8000'0000'0000'0000;
@@ -55,7 +61,16 @@ struct Field {
 // A system's variables at one moment.
 using Snapshot = std::vector<Field>;
 
-enum class Cause : std::uint8_t { malformed, unsupported, limit };
+// What one message, or a part of one, says about one system: a snapshot, or readings to assemble.
+struct Record {
+  std::string_view system;  // Printable UTF-8. Owned like a field's name.
+  std::optional<Time> time;
+  Snapshot fields;
+};
+
+enum class Cause : std::uint8_t { malformed, unsupported, limit, late, absurd_time };
+inline constexpr std::array kCauses{Cause::malformed, Cause::unsupported, Cause::limit, Cause::late,
+                                    Cause::absurd_time};
 
 // Why a message or a row cannot be used.
 struct Refusal {

@@ -92,6 +92,12 @@ void SystemState::mark_break() {
   if (held_ > 1 && (breaks_.empty() || breaks_.back() != next_ - 1)) breaks_.push_back(next_ - 1);
 }
 
+std::size_t SystemState::bytes() const {
+  std::size_t total = sizeof(*this) + breaks_.size() * sizeof(std::uint64_t);
+  for (const Series& series : series_) total += sizeof(series) + series.name.size() + held_ * sizeof(Value);
+  return total;
+}
+
 bool SystemState::window_due(const WindowSettings& window) const {
   if (!window.size || held_ < *window.size) return false;
   const std::uint64_t first = next_ - *window.size;

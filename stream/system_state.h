@@ -35,8 +35,13 @@ class SystemState {
 
   std::uint64_t next() const { return next_; }
   std::size_t held() const { return held_; }
+  std::size_t bytes() const;
 
   bool operator==(const SystemState&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(series_, named_, next_, held_, oldest_, breaks_, run_place_, run_);
+  }
 
  private:
   struct Series {
@@ -46,6 +51,10 @@ class SystemState {
     std::uint64_t named_until = 0;  // Once absent: one past the last snapshot that had it.
 
     bool operator==(const Series&) const = default;
+    template <class Archive>
+    void serialize(Archive& archive) {
+      archive(name, ring, coding, named_until);
+    }
   };
 
   bool has_same_names(const Snapshot& snapshot) const;

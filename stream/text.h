@@ -10,6 +10,7 @@ namespace shoal {
 // The same on every machine and in every version, since hashes are stored.
 std::uint64_t stable_hash(std::string_view text);
 
+bool is_utf8(std::string_view text);
 std::string_view trimmed(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 

@@ -22,6 +22,4 @@ class JsonDecoder {
   std::size_t max_bytes_;
 };
 
-bool is_utf8(std::string_view text);
-
 }  // namespace shoal

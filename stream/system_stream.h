@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "config/settings.h"
+#include "stream/coded_window.h"
+#include "stream/snapshot.h"
+#include "stream/system_state.h"
+
+namespace shoal {
+
+// One system's way from records to coded windows, as a plain value: a copy that is fed the same records,
+// under the same settings, gives the same windows.
+class SystemStream {
+ public:
+  // Appends the windows that the record completes. A refused record changes nothing.
+  Outcome add(const Record& record, const Settings& settings, std::vector<CodedWindow>& windows);
+
+  // At the end of a file: appends the windows still to come, or the only one if windows have no size.
+  void finish(const Settings& settings, std::vector<CodedWindow>& windows);
+
+  std::uint64_t snapshots() const { return state_.next(); }  // So far.
+  std::size_t held() const { return state_.held(); }         // Snapshots in memory.
+  // Roughly, in time that grows with the variables alone. Equal values give equal figures.
+  std::size_t bytes() const { return state_.bytes(); }
+
+  bool operator==(const SystemStream&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(state_);
+  }
+
+ private:
+  SystemState state_;
+};
+
+}  // namespace shoal
