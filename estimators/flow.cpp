@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <utility>
 
 #include "estimators/combinations.h"
 #include "estimators/group_state.h"
+#include "estimators/networks/indirect.h"
 #include "estimators/peaks.h"
 #include "estimators/search_plan.h"
 #include "estimators/streams.h"
@@ -16,12 +16,11 @@
 namespace shoal {
 namespace {
 
-constexpr std::size_t kFewestTransitions = 20;
-
 // The ends of flows: the input's variables, then the groups. Flows are sought among siblings.
 struct Ends {
   std::vector<Members> members;
   std::vector<std::vector<Variable>> families;
+  std::vector<Variable> enclosing;  // The group that each is a part of, or itself.
 };
 
 Ends find_ends(std::size_t variables, std::span<const Group> groups) {
@@ -29,6 +28,7 @@ Ends find_ends(std::size_t variables, std::span<const Group> groups) {
   std::map<Members, Variable> top_level;
   const auto add = [&](const Members& members) {
     top_level[members] = static_cast<Variable>(ends.members.size());
+    ends.enclosing.push_back(top_level[members]);
     ends.members.push_back(members);
   };
   for (Variable variable = 0; variable < variables; ++variable) add({variable});
@@ -36,15 +36,17 @@ Ends find_ends(std::size_t variables, std::span<const Group> groups) {
     std::vector<Variable>& family = ends.families.emplace_back();
     for (const Members& part : group.parts) family.push_back(top_level.extract(part).mapped());
     add(group.subset.variables);
+    for (const Variable part : family) ends.enclosing[part] = ends.enclosing.back();
   }
   std::vector<Variable>& family = ends.families.emplace_back();
   for (const auto& [members, end] : top_level) family.push_back(end);
   return ends;
 }
 
-Frame states_of(const Frame& frame, std::span<const Group> groups, const FlowOptions& options,
-                Backend& backend) {
-  Frame states = frame;
+std::vector<Symbols> states_of(const Frame& frame, std::span<const Group> groups, const FlowOptions& options,
+                               Backend& backend) {
+  std::vector<Symbols> states;
+  for (const Column& column : frame) states.push_back(column.symbols);
   if (groups.empty()) return states;
   // A transition's table has about the cube of this many cells.
   const auto suited = static_cast<std::size_t>(std::lround(std::cbrt(static_cast<double>(row_count(frame)))));
@@ -54,27 +56,26 @@ Frame states_of(const Frame& frame, std::span<const Group> groups, const FlowOpt
   for (const Group& group : groups) subsets.add(group.subset.variables);
   const std::vector<CountTable> tables = backend.load(frame, {})->tables(subsets);
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    states.push_back(coarse_state(frame, groups[i].subset.variables, tables[i].cells, most_states));
+    states.push_back(coarse_state(frame, groups[i].subset.variables, tables[i].cells, most_states).symbols);
   }
   return states;
 }
 
 class FlowSearch {
  public:
-  FlowSearch(Transitions transitions, const AnalysisOptions& options, Backend& backend)
-      : transitions_(std::move(transitions)),
+  FlowSearch(const Timeline& timeline, const AnalysisOptions& options, Backend& backend)
+      : rows_(timeline.transitions()),
         max_delay_(static_cast<Variable>(options.flow.max_delay)),
         alpha_(options.structure.alpha),
-        surrogates_{surrogates_for(alpha_), seed_for(options.seed, Stream::flow_surrogates),
-                    transitions_.target_columns()},
-        window_(backend.load(transitions_.frame(), surrogates_)) {}
+        surrogates_{surrogates_for(alpha_), seed_for(options.seed, Stream::flow_surrogates)},
+        transitions_(timeline, 0, timeline.signals(), surrogates_, backend) {}
 
   // Tests all pairs and delays as one family.
-  std::vector<Flow> run(const Ends& ends, const Progress& progress) {
+  std::vector<Link> run(const Ends& ends, const Progress& progress) {
     double total = 0;
     for (const auto& family : ends.families) total += 2 * binomial(family.size(), 2) * max_delay_;
     double done = 0;
-    BatchSize batch_size(row_count(transitions_.frame()) * surrogates_.copies() * 2);
+    BatchSize batch_size(rows_ * surrogates_.copies() * 2);
     for (const auto& family : ends.families) {
       for (const Variable to : family) {
         for (const Variable from : family) {
@@ -89,7 +90,19 @@ class FlowSearch {
       }
     }
     score_batch();
-    return significant_flows(ends);
+    return significant_links();
+  }
+
+  // For each delay, the estimate less its surrogates' mean, and at least 0.
+  [[nodiscard]] std::vector<double> corrected(Variable from, Variable to) const {
+    std::vector<Pair> pairs;
+    for (Variable delay = 1; delay <= max_delay_; ++delay)
+      pairs.push_back(transitions_.pair(from, to, delay));
+    const std::vector<Sum> information = transitions_.counts().information(pairs);
+    std::vector<double> by_delay;
+    for (std::size_t first = 0; first < information.size(); first += surrogates_.copies())
+      by_delay.push_back(corrected_bits(std::span(information).subspan(first, surrogates_.copies()), rows_));
+    return by_delay;
   }
 
  private:
@@ -100,11 +113,12 @@ class FlowSearch {
   };
 
   void score_batch() {
+    const PairCounts& counts = transitions_.counts();
     std::vector<Transfer> transfers;
     transfers.reserve(batch_.size());
     for (const Test& test : batch_)
-      transfers.push_back(transitions_.transfer(test.from, test.to, test.delay));
-    for (const Hit& hit : window_->scan_transfers(transfers, peaks_.cutoffs())) {
+      transfers.push_back(counts.transfer(transitions_.pair(test.from, test.to, test.delay)));
+    for (const Hit& hit : counts.window().scan_transfers(transfers, peaks_.cutoffs())) {
       const Test& test = batch_[hit.item];
       peaks_.add(hit.copy, hit.z, {test.from, test.to, test.delay});
     }
@@ -112,45 +126,28 @@ class FlowSearch {
     batch_.clear();
   }
 
-  // For each delay, the estimate less its surrogates' mean, and at least 0.
-  std::vector<double> corrected(Variable from, Variable to) {
-    std::vector<Transfer> transfers;
-    for (Variable delay = 1; delay <= max_delay_; ++delay)
-      transfers.push_back(transitions_.transfer(from, to, delay));
-    const std::vector<double> entropies = transitions_.entropies(*window_, transfers);
-    std::vector<double> by_delay;
-    for (std::size_t first = 0; first < entropies.size(); first += surrogates_.copies()) {
-      const auto null = std::span(entropies).subspan(first + 1, surrogates_.count);
-      const double bias = std::accumulate(null.begin(), null.end(), 0.0) / static_cast<double>(null.size());
-      by_delay.push_back(std::max(0.0, entropies[first] - bias));
-    }
-    return by_delay;
-  }
-
-  std::vector<Flow> significant_flows(const Ends& ends) {
+  std::vector<Link> significant_links() {
     std::map<std::pair<Variable, Variable>, std::map<Variable, double>> p_by_delay;
     for (const auto& [peak, p] : peaks_.significant(alpha_)) {
       p_by_delay[{peak->members[0], peak->members[1]}][peak->members[2]] = p;
     }
-    std::vector<Flow> flows;
+    std::vector<Link> links;
     for (const auto& [link, delays] : p_by_delay) {
       const auto [from, to] = link;
       const std::vector<double> forward = corrected(from, to);
       const auto [delay, p] =
           *std::ranges::max_element(delays, {}, [&](const auto& one) { return forward[one.first - 1]; });
-      const double te = forward[delay - 1];
-      flows.push_back({ends.members[from], ends.members[to], te,
-                       d_index(te, std::ranges::max(corrected(to, from))), delay, p});
+      links.push_back({from, to, delay, forward[delay - 1], p, {}});
     }
-    std::ranges::stable_sort(flows, std::greater{}, &Flow::te);
-    return flows;
+    std::ranges::stable_sort(links, std::greater{}, &Link::te);
+    return links;
   }
 
-  Transitions transitions_;
+  std::size_t rows_;
   Variable max_delay_;
   double alpha_;
   Surrogates surrogates_;
-  std::unique_ptr<Window> window_;
+  Transitions transitions_;
   Peaks peaks_{surrogates_.copies(), SIZE_MAX};
   std::vector<Test> batch_;
 };
@@ -161,12 +158,24 @@ std::optional<std::vector<Flow>> find_flows(const Observations& window, std::spa
                                             const AnalysisOptions& options, Backend& backend,
                                             const Progress& progress) {
   const FlowOptions& flow = options.flow;
-  const std::vector<Row> rows = reachable_rows(window.steps, std::max(flow.history, flow.max_delay));
-  if (rows.size() < kFewestTransitions) return std::nullopt;
-  Transitions transitions(states_of(window.frame, groups, flow, backend), rows, flow.history, flow.max_delay,
-                          backend);
-  return FlowSearch(std::move(transitions), options, backend)
-      .run(find_ends(window.frame.size(), groups), progress);
+  const std::vector<Symbols> states = states_of(window.frame, groups, flow, backend);
+  const Timeline timeline(states, window.steps,
+                          {.history = flow.history, .last_delay = flow.max_delay, .given = {}});
+  if (timeline.transitions() < kFewestTransitions) return std::nullopt;
+  const Ends ends = find_ends(window.frame.size(), groups);
+  FlowSearch search(timeline, options, backend);
+  std::vector<Link> links = search.run(ends, progress);
+  if (flow.conditional)
+    explain_links(timeline, links, ends.enclosing, seed_for(options.seed, Stream::conditioning), progress);
+
+  std::vector<Flow> flows;
+  for (const Link& link : links) {
+    if (!link.explained_by.empty()) continue;
+    const double back = std::ranges::max(search.corrected(link.to, link.from));
+    flows.push_back({ends.members[link.from], ends.members[link.to], link.te, d_index(link.te, back),
+                     link.delay, link.p});
+  }
+  return flows;
 }
 
 double d_index(double forward, double backward) {

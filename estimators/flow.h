@@ -10,7 +10,8 @@
 namespace shoal {
 
 // The significant flows between the top-level groups and lone variables, and between the parts of each
-// group, strongest first. Nothing if the window has too few transitions to tell.
+// group, strongest first, less those that other flows explain. Nothing if the window has too few transitions
+// to tell.
 std::optional<std::vector<Flow>> find_flows(const Observations& window, std::span<const Group> groups,
                                             const AnalysisOptions& options, Backend& backend,
                                             const Progress& progress);

@@ -28,6 +28,7 @@ struct FlowOptions {
   std::size_t max_delay = 3;  // Source delays from 1 up to this are tried; 1 to 100.
   // A group with more joint states than this is coarsened to its commonest; 0 suits the window.
   std::size_t max_states = 0;
+  bool conditional = true;  // Leaves out a flow that a go-between or a common driver explains.
 };
 
 struct AnalysisOptions {

@@ -13,7 +13,9 @@ enum class Stream : std::uint8_t {
   group_surrogates,
   flow_surrogates,
   case_order,
-  hyress
+  hyress,
+  conditioning,
+  information
 };
 
 inline std::uint64_t seed_for(std::uint64_t seed, Stream stream) {

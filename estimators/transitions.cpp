@@ -1,5 +1,7 @@
 #include "estimators/transitions.h"
 
+#include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace shoal {
@@ -12,50 +14,62 @@ std::vector<Row> reachable_rows(std::span<const std::uint64_t> steps, std::size_
   return rows;
 }
 
-Column lagged(const Column& column, std::span<const Row> rows, std::size_t lag) {
-  std::vector<Row> earlier(rows.begin(), rows.end());
-  for (Row& row : earlier) row -= static_cast<Row>(lag);
-  return select_rows(column, earlier);
+Timeline::Timeline(std::span<const Symbols> signals, std::span<const std::uint64_t> steps,
+                   Embedding embedding)
+    : signals_(signals),
+      steps_(steps),
+      embedding_(std::move(embedding)),
+      reach_(std::max(embedding_.history, embedding_.last_delay + embedding_.source_history - 1)),
+      rows_(reachable_rows(steps, reach_)) {}
+
+Symbols Timeline::at(std::size_t signal, std::size_t lag) const {
+  if (lag <= reach_) return picked(signals_[signal], rows_, lag);
+  Symbols symbols(rows_.size());
+  std::ranges::transform(rows_, symbols.begin(), [&](Row row) {
+    return row >= lag && steps_[row] - steps_[row - lag] == lag ? signals_[signal][row - lag] : kAbsent;
+  });
+  return symbols;
 }
 
-Transitions::Transitions(const Frame& signals, std::span<const Row> rows, std::size_t history,
-                         std::size_t max_delay, Backend& backend)
-    : signals_(signals.size()), max_delay_(max_delay) {
-  Frame lags;
-  Subsets targets;
-  for (const Column& signal : signals) {
-    std::vector<Variable> members;
-    for (std::size_t lag = history + 1; lag-- > 0;) {
-      members.push_back(static_cast<Variable>(lags.size()));
-      lags.push_back(lagged(signal, rows, lag));
-      if (lag <= 1) targets.add(members);  // The past, and then the past with the future.
-    }
-  }
-  for (CountTable& table : backend.load(lags, {})->tables(targets)) {
-    target_sums_.push_back(column_sum(table.cells));
-    frame_.push_back(std::move(table.cells));
-  }
-  for (const Column& signal : signals) {
-    for (std::size_t delay = 1; delay <= max_delay; ++delay) frame_.push_back(lagged(signal, rows, delay));
-  }
+Symbols Timeline::stretch(std::size_t signal, std::size_t lag, std::size_t length) const {
+  Symbols symbols = at(signal, lag);
+  for (std::size_t back = 1; back < length; ++back)
+    symbols = joined(std::move(symbols), at(signal, lag + back));
+  return symbols;
 }
 
-std::vector<double> Transitions::entropies(Window& window, std::span<const Transfer> transfers) const {
-  Subsets with_future;
-  Subsets without;
-  for (const Transfer& transfer : transfers) {
-    with_future.add({transfer.past_and_future, transfer.source});
-    without.add({transfer.past, transfer.source});
-  }
-  const std::vector<Sum> gained = window.sums(with_future);
-  const std::vector<Sum> lost = window.sums(without);
-  std::vector<double> entropies(gained.size());
-  for (std::size_t i = 0; i < entropies.size(); ++i) {
-    const Transfer& transfer = transfers[i / (gained.size() / transfers.size())];
-    const Sum base = target_sums_[transfer.past] - target_sums_[transfer.past_and_future];
-    entropies[i] = to_bits(static_cast<double>(base + gained[i] - lost[i]), row_count(frame_));
-  }
-  return entropies;
+Symbols Timeline::past(std::size_t signal) const {
+  Symbols symbols = stretch(signal, 1, embedding_.history);
+  for (const Variable other : embedding_.given) symbols = joined(std::move(symbols), at(other, 1));
+  return symbols;
+}
+
+Symbols Timeline::source(std::size_t signal, std::size_t delay) const {
+  return stretch(signal, delay, embedding_.source_history);
+}
+
+Transitions::Transitions(const Timeline& timeline, std::size_t first_source, std::size_t sources,
+                         const Surrogates& surrogates, Backend& backend)
+    : targets_(timeline.signals()),
+      first_source_(first_source),
+      first_delay_(timeline.embedding().first_delay),
+      delays_(timeline.embedding().delays()),
+      counts_(targets_ + sources * delays_,
+              [&](std::size_t side) -> Side {
+                if (side >= targets_) {
+                  side -= targets_;
+                  return {timeline.source(first_source + side / delays_, first_delay_ + side % delays_), {}};
+                }
+                Symbols past = timeline.past(side);
+                return {joined(timeline.future(side), past), std::move(past)};
+              },
+              backend, {surrogates.count, surrogates.seed, static_cast<Variable>(targets_)}) {}
+
+double corrected_bits(std::span<const Sum> copies, std::size_t rows) {
+  const std::span<const Sum> null = copies.subspan(1);
+  const double bias =
+      null.empty() ? 0 : std::accumulate(null.begin(), null.end(), 0.0) / static_cast<double>(null.size());
+  return std::max(0.0, to_bits(static_cast<double>(copies.front()) - bias, rows));
 }
 
 }  // namespace shoal

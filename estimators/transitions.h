@@ -5,39 +5,76 @@
 #include <span>
 #include <vector>
 
-#include "kernels/backend.h"
+#include "estimators/findings.h"
+#include "estimators/networks/pair_counts.h"
 
 namespace shoal {
+
+// With fewer, surrogates say nothing.
+inline constexpr std::size_t kFewestTransitions = 20;
 
 // The rows that have `reach` consecutive time steps behind them.
 std::vector<Row> reachable_rows(std::span<const std::uint64_t> steps, std::size_t reach);
 
-// What a column held `lag` steps before each of those rows.
-Column lagged(const Column& column, std::span<const Row> rows, std::size_t lag);
+// Which earlier steps a transfer entropy looks at.
+struct Embedding {
+  std::size_t history = 1;         // Of the target.
+  std::size_t source_history = 1;  // Steps of the source, back from its delay.
+  std::size_t first_delay = 1;
+  std::size_t last_delay = 1;
+  Members given;  // Signals whose last step counts as part of every target's past.
 
-// A frame with one row for each transition, laid out for transfer entropy between its signals.
-class Transitions {
+  [[nodiscard]] std::size_t delays() const { return last_delay - first_delay + 1; }
+};
+
+// Signals as seen from each transition: each row with enough unbroken time behind it.
+// It only refers to the signals and the steps.
+class Timeline {
  public:
-  Transitions(const Frame& signals, std::span<const Row> rows, std::size_t history, std::size_t max_delay,
-              Backend& backend);
+  Timeline(std::span<const Symbols> signals, std::span<const std::uint64_t> steps, Embedding embedding);
 
-  [[nodiscard]] const Frame& frame() const { return frame_; }
-  // The targets' columns come first, and have no surrogates.
-  [[nodiscard]] Variable target_columns() const { return static_cast<Variable>(2 * signals_); }
+  [[nodiscard]] const Embedding& embedding() const { return embedding_; }
+  [[nodiscard]] std::size_t signals() const { return signals_.size(); }
+  [[nodiscard]] std::size_t transitions() const { return rows_.size(); }
 
-  [[nodiscard]] Transfer transfer(std::size_t from, std::size_t to, std::size_t delay) const {
-    return {static_cast<Variable>(2 * to), static_cast<Variable>(2 * to + 1),
-            static_cast<Variable>(target_columns() + from * max_delay_ + delay - 1)};
-  }
-
-  // Transfer entropy in bits, indexed by transfer x copies + copy. `window` holds frame().
-  [[nodiscard]] std::vector<double> entropies(Window& window, std::span<const Transfer> transfers) const;
+  [[nodiscard]] Symbols future(std::size_t signal) const { return at(signal, 0); }
+  [[nodiscard]] Symbols past(std::size_t signal) const;
+  // Absent where a delay beyond the embedding's reaches across a gap.
+  [[nodiscard]] Symbols source(std::size_t signal, std::size_t delay) const;
 
  private:
-  std::size_t signals_;
-  std::size_t max_delay_;
-  Frame frame_;
-  std::vector<Sum> target_sums_;
+  [[nodiscard]] Symbols at(std::size_t signal, std::size_t lag) const;
+  [[nodiscard]] Symbols stretch(std::size_t signal, std::size_t lag, std::size_t length) const;
+
+  std::span<const Symbols> signals_;
+  std::span<const std::uint64_t> steps_;
+  Embedding embedding_;
+  std::size_t reach_;
+  std::vector<Row> rows_;
 };
+
+// A timeline held in a back end: every signal as a target, and some as sources at each delay.
+// Only the sources have surrogates.
+class Transitions {
+ public:
+  Transitions(const Timeline& timeline, std::size_t first_source, std::size_t sources,
+              const Surrogates& surrogates, Backend& backend);
+
+  [[nodiscard]] const PairCounts& counts() const { return counts_; }
+  [[nodiscard]] Pair pair(std::size_t from, std::size_t to, std::size_t delay) const {
+    return {static_cast<std::uint32_t>(to),
+            static_cast<std::uint32_t>(targets_ + (from - first_source_) * delays_ + delay - first_delay_)};
+  }
+
+ private:
+  std::size_t targets_;
+  std::size_t first_source_;
+  std::size_t first_delay_;
+  std::size_t delays_;
+  PairCounts counts_;
+};
+
+// The data's information less its surrogates' mean, in bits, and at least 0. Without surrogates, the data's.
+double corrected_bits(std::span<const Sum> copies, std::size_t rows);
 
 }  // namespace shoal

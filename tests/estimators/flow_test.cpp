@@ -10,38 +10,19 @@
 namespace shoal::testing {
 namespace {
 
-Column delayed(Column column, int delay) {
-  std::rotate(column.symbols.begin(), column.symbols.end() - delay, column.symbols.end());
-  return column;
+using Arrows = std::set<std::pair<Variable, Variable>>;
+
+// By the first variable of each end.
+Arrows arrows(const Frame& frame, bool conditional = true) {
+  AnalysisOptions options;
+  options.flow.conditional = conditional;
+  Arrows found;
+  for (const Flow& flow : analyzed(unbroken(frame), options).flows)
+    found.emplace(flow.from.front(), flow.to.front());
+  return found;
 }
 
 }  // namespace
-
-TEST_CASE("transfer entropy equals its definition at any history and delay") {
-  const std::size_t history = GENERATE(1, 3);
-  Random random(history);
-  const Column source = sticky(random, 300, 3, 0.6);
-  const Frame signals{source, noisy_copy(random, delayed(source, 2), 0.4)};
-  const std::vector<Row> rows = reachable_rows(unbroken(signals).steps, 3);
-  const auto backend = make_cpu_backend();
-  const Transitions transitions(signals, rows, history, 2, *backend);
-  const auto window = backend->load(transitions.frame(), {});
-  for (const std::size_t delay : {1, 2}) {
-    Frame lags{rows_of(signals, 3, 297)[1], rows_of(signals, 3 - delay, 297)[0]};  // The future, the source.
-    std::vector<Variable> past;
-    for (Row lag = 1; lag <= history; ++lag) {
-      past.push_back(static_cast<Variable>(lags.size()));
-      lags.push_back(rows_of(signals, 3 - lag, 297)[1]);
-    }
-    const auto with_past = [&](std::vector<Variable> others) {
-      others.insert(others.end(), past.begin(), past.end());
-      return entropy(lags, others);
-    };
-    const double expected = (with_past({0}) - with_past({})) - (with_past({0, 1}) - with_past({1}));
-    CHECK(transitions.entropies(*window, std::vector{transitions.transfer(0, 1, delay)}).at(0) ==
-          Approx(expected).epsilon(1e-8));
-  }
-}
 
 TEST_CASE("no transition crosses a gap") {
   CHECK(reachable_rows(std::vector<std::uint64_t>{0, 1, 2, 3, 5, 6, 9, 10, 11}, 2) ==
@@ -99,6 +80,51 @@ TEST_CASE("flow is sought between the parts of a group") {
   REQUIRE(findings.flows.size() == 1);
   CHECK(findings.flows[0].from == Members{0});
   CHECK(findings.flows[0].to == Members{1});
+}
+
+TEST_CASE("a chain and a common driver show no link that is not there") {
+  const Variable size = GENERATE(1, 4);
+  const Symbol alphabet = GENERATE(2, 3);
+  CAPTURE(size, alphabet);
+  Random random(size, alphabet);
+  const auto after = [&](const Column& column, int delay) {
+    return noisy_copy(random, delayed(column, delay), 0.2);
+  };
+  const auto groups = [&](const Frame& leaders) {
+    std::vector<Frame> frames;
+    for (const Column& leader : leaders) frames.push_back(followers(random, leader, size, 0.15));
+    return joined(frames);
+  };
+  const Column a = noise(random, 1000, alphabet);
+  const Column b = after(a, 1);
+
+  const Frame chain = groups({a, b, after(b, 2)});
+  CHECK(arrows(chain, false).contains({0, 2 * size}));
+  CHECK(arrows(chain) == Arrows{{0, size}, {size, 2 * size}});
+
+  const Frame fork = groups({a, b, after(a, 3)});
+  CHECK(arrows(fork, false).contains({size, 2 * size}));
+  CHECK(arrows(fork) == Arrows{{0, size}, {0, 2 * size}});
+}
+
+TEST_CASE("conditioning keeps a direct link that runs beside a chain") {
+  Random random(4);
+  const Column a = noise(random, 2000, 3);
+  const Column b = noisy_copy(random, delayed(a, 1), 0.5);
+  Column c = delayed(b, 1);
+  const Column direct = delayed(a, 2);
+  for (std::size_t row = 0; row < 2000; ++row) {
+    if (random.below(2) == 0) c.symbols[row] = direct.symbols[row];
+  }
+  CHECK(arrows({a, b, c}) == Arrows{{0, 1}, {0, 2}, {1, 2}});
+}
+
+TEST_CASE("of two sources that say the same, one stays") {
+  Random random(5);
+  const Column a = noise(random, 1000, 3);
+  const Arrows found = arrows({a, delayed(a, 1), noisy_copy(random, delayed(a, 2), 0.3)});
+  CHECK(found.contains({0, 1}));
+  CHECK(found.contains({0, 2}) != found.contains({1, 2}));
 }
 
 TEST_CASE("the D index") {

@@ -2,6 +2,7 @@
 
 // Seeded systems whose organisation is known.
 
+#include <algorithm>
 #include <cstddef>
 #include <numeric>
 #include <utility>
@@ -24,6 +25,11 @@ inline Column noisy_copy(Random& random, Column column, double chance) {
     if (random.uniform() < chance) symbol = random.below(column.alphabet);
   }
   return make_column(std::move(column.symbols));
+}
+
+inline Column delayed(Column column, int delay) {
+  std::rotate(column.symbols.begin(), column.symbols.end() - delay, column.symbols.end());
+  return column;
 }
 
 // Keeps its symbol from row to row, except with the given chance.

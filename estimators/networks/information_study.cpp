@@ -1,0 +1,153 @@
+#include "estimators/networks/information_study.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <utility>
+
+namespace shoal {
+namespace {
+
+constexpr std::size_t kMostRechecked = 64;  // Variables, so 2,016 pairs.
+
+// Gaps stay where they are, so that shuffled pairs have as many rows as real ones.
+Symbols shuffled(Symbols symbols, Random random) {
+  const std::vector<Row> rows = present_rows(symbols);
+  Symbols values = picked(symbols, rows);
+  random.shuffle(values);
+  for (std::size_t i = 0; i < rows.size(); ++i) symbols[rows[i]] = values[i];
+  return symbols;
+}
+
+}  // namespace
+
+Terms all_pairs_of(std::span<const Variable> variables) {
+  Terms terms;
+  for (std::uint32_t first = 0; first < variables.size(); ++first) {
+    terms.compounds.push_back({.members = {variables[first]}, .needs = {}});
+    for (std::uint32_t second = first + 1; second < variables.size(); ++second)
+      terms.pairs.push_back({first, second});
+  }
+  return terms;
+}
+
+Summary summarise(std::span<const double> values) {
+  Summary summary;
+  double total = 0;
+  double squares = 0;
+  for (const double value : values) {
+    if (std::isnan(value)) continue;
+    ++summary.count;
+    total += value;
+    squares += value * value;
+    summary.largest = std::fmax(summary.largest, value);
+  }
+  const auto count = static_cast<double>(summary.count);
+  if (count > 0) summary.mean = total / count;
+  if (count > 1) summary.deviation = std::sqrt(std::max(0.0, squares - total * summary.mean) / (count - 1));
+  return summary;
+}
+
+InformationStudy::InformationStudy(const Codable& data, const NetworkOptions& options, std::uint64_t seed,
+                                   Backend& backend, const Progress& progress)
+    : data_(data), max_bins_(options.max_bins), backend_(backend), progress_(progress), random_(seed) {
+  for (Variable variable = 0; variable < data.kinds.size(); ++variable) {
+    if (data.kinds[variable] != Codable::Kind::constant) varying_.push_back(variable);
+    if (data.kinds[variable] == Codable::Kind::binned) binned_.push_back(variable);
+    gaps_.push_back(shoal::has_gaps(data.symbols(variable, 0)));
+  }
+  if (options.estimator == Estimator::corrected)
+    method_.emplace(data.rows, random_.next(), backend, progress);
+}
+
+std::vector<Symbols> InformationStudy::columns(std::span<const Compound> compounds, std::size_t bins) const {
+  std::map<Variable, Symbols> coded;
+  const auto symbols_of = [&](Variable variable) -> const Symbols& {
+    const auto [entry, fresh] = coded.try_emplace(variable);
+    if (fresh) entry->second = data_.symbols(variable, bins);
+    return entry->second;
+  };
+  std::vector<Symbols> columns;
+  for (const Compound& compound : compounds) {
+    Symbols& column = columns.emplace_back(data_.rows);
+    std::uint64_t stream = 0;
+    for (const Variable member : compound.members) {
+      const Symbols& symbols = symbols_of(member);
+      column = compound.shuffle == 0
+                   ? joined(std::move(column), symbols)
+                   : joined(std::move(column), shuffled(symbols, Random(compound.shuffle, ++stream)));
+    }
+    for (const Variable other : compound.needs) column = masked(std::move(column), symbols_of(other));
+  }
+  return columns;
+}
+
+// Each column has a shuffle of its own, so even two variables give many pairs. Long windows need fewer.
+Terms InformationStudy::shuffled_terms(Members pool, std::size_t joint) {
+  Terms terms;
+  if (pool.empty()) return terms;
+  const auto each_side = static_cast<std::uint32_t>(std::clamp<std::size_t>(16'000 / data_.rows, 2, 32));
+  random_.shuffle(pool);
+  std::size_t taken = 0;
+  for (std::uint32_t side = 0; side < 2 * each_side; ++side) {
+    Members members(side < each_side ? joint : 1);
+    for (Variable& member : members) member = pool[taken++ % pool.size()];
+    terms.compounds.push_back({std::move(members), {}, random_.next() | 1U});
+    for (std::uint32_t other = each_side; side < each_side && other < 2 * each_side; ++other)
+      terms.pairs.push_back({side, other});
+  }
+  return terms;
+}
+
+LevelBound InformationStudy::find_bound(std::size_t joint) {
+  if (!method_) return {};
+  const Terms terms = shuffled_terms(binned_, joint);
+  return method_->find_bound([&](std::size_t bins) { return columns(terms.compounds, bins); }, terms.pairs,
+                             max_bins_);
+}
+
+std::vector<Estimate> InformationStudy::estimate(const Terms& terms, const LevelBound& bound,
+                                                 std::string_view stage) const {
+  if (!method_) return bare_estimates(columns(terms.compounds, 0), terms.pairs, backend_, progress_);
+  return method_->estimate([&](std::size_t bins) { return columns(terms.compounds, bins); }, terms.pairs,
+                           bound, stage);
+}
+
+Verification InformationStudy::verify(std::span<const double> values, const LevelBound& bound) {
+  Verification verification;
+  std::vector<double> figures;
+  for (const Estimate& one : estimate(shuffled_terms(varying_, 1), bound, "checking against shuffles"))
+    figures.push_back(one.bits);
+  verification.shuffled = summarise(figures);
+
+  Members sample = varying_;
+  random_.shuffle(sample);
+  sample.resize(std::min(sample.size(), kMostRechecked));
+  const Terms terms = all_pairs_of(sample);
+  std::vector<Row> rows(data_.rows);
+  std::iota(rows.begin(), rows.end(), 0);
+  random_.shuffle(rows);
+  rows.resize(data_.rows - data_.rows / 3);
+  const auto fewer_rows = [&](std::size_t bins) {
+    std::vector<Symbols> fewer = columns(terms.compounds, bins);
+    for (Symbols& column : fewer) column = picked(column, rows);
+    return fewer;
+  };
+  const LevelBound same_levels{
+      bound.bins, bound.cells_per_row * static_cast<double>(data_.rows) / static_cast<double>(rows.size())};
+  const std::vector<Estimate> again =
+      DirectMethod(rows.size(), random_.next(), backend_, progress_)
+          .estimate(fewer_rows, terms.pairs, same_levels, "checking on fewer rows");
+  figures.clear();
+  for (std::size_t i = 0; i < again.size(); ++i) {
+    const auto [first, second] = terms.pairs[i];
+    figures.push_back(again[i].bits - values[sample[first] * data_.kinds.size() + sample[second]]);
+  }
+  verification.two_thirds = summarise(figures);
+  const auto moved =
+      std::ranges::count_if(figures, [](double shift) { return std::abs(shift) > kMovedBits; });
+  verification.share_moved = static_cast<double>(moved) / static_cast<double>(verification.two_thirds.count);
+  return verification;
+}
+
+}  // namespace shoal

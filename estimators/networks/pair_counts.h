@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "estimators/networks/symbols.h"
+#include "kernels/backend.h"
+
+namespace shoal {
+
+// One side of a mutual information. `known` is conditioned on: a function of `whole`, or empty.
+// A transfer's target has its past as `known`, and its past and future as `whole`.
+struct Side {
+  Symbols whole;
+  Symbols known;
+};
+
+// Two sides, by number.
+struct Pair {
+  std::uint32_t first;
+  std::uint32_t second;
+
+  auto operator<=>(const Pair&) const = default;
+};
+
+// Sides held in a back end. Each pair is measured on the rows where both have a value, with no frame of
+// its own: presence is folded into `known`, and where a side is absent it is constant and tells nothing.
+class PairCounts {
+ public:
+  // `make` is called once for each side, from any thread. Here `surrogates.intact` counts sides.
+  PairCounts(std::size_t sides, const std::function<Side(std::size_t)>& make, Backend& backend,
+             Surrogates surrogates = {});
+
+  // Rows x information, indexed by pair x copies + copy. Neighbours with one `first` share its work.
+  [[nodiscard]] std::vector<Sum> information(std::span<const Pair> pairs) const;
+  // How many pairs to ask for at once.
+  [[nodiscard]] std::size_t batch_size() const;
+
+  [[nodiscard]] std::size_t rows(Pair pair) const;
+  [[nodiscard]] std::size_t cells(Pair pair) const;
+
+  // For Window::scan_transfers. The first side has a `known`, and neither has gaps.
+  [[nodiscard]] Transfer transfer(Pair pair) const;
+  [[nodiscard]] Window& window() const { return *window_; }
+
+ private:
+  static constexpr Variable kConstant = kAbsent;
+
+  struct Held {
+    Variable whole = kConstant;
+    Variable known = kConstant;
+    Symbol alphabet = 0;
+    std::size_t rows = 0;
+    std::vector<std::uint64_t> present;  // A bit for each row; empty if there are no gaps.
+  };
+
+  void add_term(std::span<const Pair> pairs, Variable Held::* of_first, Variable Held::* of_second, Sum sign,
+                std::vector<Sum>& totals) const;
+
+  std::size_t copies_;
+  std::size_t rows_ = 0;
+  std::vector<Held> sides_;
+  std::vector<Sum> column_sums_;
+  std::unique_ptr<Window> window_;
+};
+
+}  // namespace shoal

@@ -1,0 +1,166 @@
+#include "estimators/networks/transfer_matrix.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "estimators/peaks.h"
+#include "estimators/search_plan.h"
+#include "estimators/streams.h"
+#include "estimators/transitions.h"
+
+namespace shoal {
+namespace {
+
+constexpr std::size_t kSourcesInCache = 192;  // Each target meets this many before the next target does.
+
+class TransferScan {
+ public:
+  TransferScan(const Timeline& timeline, const Surrogates& surrogates, TransferMatrix& matrix,
+               const Progress& progress)
+      : timeline_(timeline),
+        size_(timeline.signals()),
+        surrogates_(surrogates),
+        matrix_(matrix),
+        progress_(progress),
+        roots_(surrogates.copies()) {}
+
+  // Holds the surrogates of `block` sources at a time.
+  void run(std::size_t block, Backend& backend) {
+    const Embedding& embedding = timeline_.embedding();
+    for (std::size_t first = 0; first < size_; first += block) {
+      const std::size_t end = std::min(size_, first + block);
+      const Transitions transitions(timeline_, first, end - first,
+                                    {surrogates_.count, surrogates_.seed + first}, backend);
+      const std::size_t batch_size = transitions.counts().batch_size();
+      for (std::size_t tile = first; tile < end; tile += kSourcesInCache) {
+        for (Variable to = 0; to < size_; ++to) {
+          for (auto from = static_cast<Variable>(tile); from < std::min(end, tile + kSourcesInCache);
+               ++from) {
+            for (std::size_t delay = embedding.first_delay; from != to && delay <= embedding.last_delay;
+                 ++delay) {
+              pairs_.push_back(transitions.pair(from, to, delay));
+              tests_.push_back({from, static_cast<std::uint8_t>(delay)});
+            }
+          }
+          if (pairs_.size() >= batch_size) score_batch(transitions.counts());
+        }
+      }
+      score_batch(transitions.counts());
+    }
+    if (!tested()) return;
+    for (const auto& [peak, p] : peaks_.significant(1)) {
+      double& least = matrix_.p[peak->members[0] * size_ + peak->members[1]];
+      least = std::min(least, p);
+    }
+  }
+
+ private:
+  struct Test {
+    Variable from;
+    std::uint8_t delay;
+  };
+
+  [[nodiscard]] bool tested() const { return surrogates_.count > 0; }
+
+  void score_batch(const PairCounts& counts) {
+    const std::vector<Sum> information = counts.information(pairs_);
+    for (std::size_t i = 0; i < pairs_.size(); ++i) {
+      const std::size_t rows = counts.rows(pairs_[i]);
+      if (rows < (tested() ? kFewestTransitions : 1)) continue;
+      const auto copies = std::span(information).subspan(i * surrogates_.copies(), surrogates_.copies());
+      const Variable from = tests_[i].from;
+      const Variable to = pairs_[i].first;
+      const std::size_t place = from * size_ + to;
+      const double bits = corrected_bits(copies, rows);
+      if (!tested()) {
+        matrix_.values[place] = bits;
+        continue;
+      }
+      if (matrix_.delays[place] == 0 || bits > matrix_.values[place]) {
+        matrix_.values[place] = bits;
+        matrix_.delays[place] = tests_[i].delay;
+        matrix_.p[place] = 1;
+      }
+      std::ranges::transform(copies, roots_.begin(), root_of);
+      find_hits(roots_.data(), cutoffs_of(peaks_.cutoffs()),
+                [&](std::size_t copy, double z) { peaks_.add(copy, z, {from, to}); });
+    }
+    if (tested()) peaks_.raise_cutoffs();
+    done_ += pairs_.size();
+    pairs_.clear();
+    tests_.clear();
+    progress_("transfer entropy",
+              static_cast<double>(done_) /
+                  static_cast<double>(size_ * (size_ - 1) * timeline_.embedding().delays()));
+  }
+
+  const Timeline& timeline_;
+  std::size_t size_;
+  Surrogates surrogates_;
+  TransferMatrix& matrix_;
+  const Progress& progress_;
+  Peaks peaks_{surrogates_.copies(), SIZE_MAX};
+  std::vector<Root> roots_;
+  std::vector<Pair> pairs_;
+  std::vector<Test> tests_;
+  std::size_t done_ = 0;
+};
+
+std::size_t sources_at_once(const Timeline& timeline, const Surrogates& surrogates) {
+  // A surrogate takes about a byte a row.
+  constexpr std::size_t kMostRowsHeld = std::size_t{1} << 28U;
+  const std::size_t each = timeline.transitions() * timeline.embedding().delays() * surrogates.copies();
+  return std::max<std::size_t>(1, kMostRowsHeld / each);
+}
+
+std::vector<Link> significant_links(const TransferMatrix& matrix, std::size_t size, double alpha) {
+  std::vector<Link> links;
+  for (std::size_t place = 0; place < matrix.p.size(); ++place) {
+    if (!(matrix.p[place] <= alpha)) continue;
+    links.push_back({static_cast<Variable>(place / size),
+                     static_cast<Variable>(place % size),
+                     matrix.delays[place],
+                     matrix.values[place],
+                     matrix.p[place],
+                     {}});
+  }
+  std::ranges::stable_sort(links, std::greater{}, &Link::te);
+  return links;
+}
+
+}  // namespace
+
+TransferMatrix transfer_matrix(std::span<const Symbols> signals, std::span<const std::uint64_t> steps,
+                               const Members& given, const NetworkOptions& network,
+                               const AnalysisOptions& analysis, Workplace& place) {
+  const bool corrected = network.estimator == Estimator::corrected;
+  const Timeline timeline(signals, steps,
+                          {.history = analysis.flow.history,
+                           .source_history = network.source_history,
+                           .first_delay = network.delay.value_or(1),
+                           .last_delay = network.delay.value_or(corrected ? analysis.flow.max_delay : 1),
+                           .given = given});
+  const Surrogates surrogates{corrected ? surrogates_for(analysis.structure.alpha) : 0,
+                              seed_for(analysis.seed, Stream::flow_surrogates)};
+  const std::size_t cells = signals.size() * signals.size();
+  const double work = 2 * static_cast<double>(cells * timeline.embedding().delays() * surrogates.copies()) *
+                      static_cast<double>(timeline.transitions());
+  TransferMatrix matrix;
+  matrix.transitions = timeline.transitions();
+  place.backend_used = place.engine.run(work, [&](Backend& backend) {
+    matrix.values.assign(cells, NAN);
+    matrix.delays.assign(corrected ? cells : 0, 0);
+    matrix.p.assign(matrix.delays.size(), NAN);
+    if (signals.size() < 2 || timeline.transitions() == 0) return;
+    TransferScan(timeline, surrogates, matrix, place.progress)
+        .run(sources_at_once(timeline, surrogates), backend);
+  });
+  matrix.links = significant_links(matrix, signals.size(), analysis.structure.alpha);
+  if (analysis.flow.conditional) {
+    explain_links(timeline, matrix.links, {}, seed_for(analysis.seed, Stream::conditioning), place.progress);
+  }
+  return matrix;
+}
+
+}  // namespace shoal

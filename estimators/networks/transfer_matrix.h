@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "estimators/analysis.h"
+#include "estimators/networks/indirect.h"
+#include "estimators/networks/options.h"
+#include "estimators/networks/symbols.h"
+
+namespace shoal {
+
+// Matrices are indexed by from x signals + to. NaN is undefined.
+struct TransferMatrix {
+  std::vector<double> values;
+  std::size_t transitions = 0;
+
+  // The rest is empty with the plug-in estimator.
+  std::vector<std::uint8_t> delays;  // 0 is undefined.
+  std::vector<double> p;             // Allows for all pairs and delays.
+  std::vector<Link> links;           // The significant pairs, strongest first.
+};
+
+// Transfer entropy between all ordered pairs, each on the transitions where it has all its values.
+// No transition crosses a jump in `steps`. Every pair is conditioned on the last step of `given`.
+TransferMatrix transfer_matrix(std::span<const Symbols> signals, std::span<const std::uint64_t> steps,
+                               const Members& given, const NetworkOptions& network,
+                               const AnalysisOptions& analysis, Workplace& place);
+
+}  // namespace shoal
