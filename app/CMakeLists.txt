@@ -7,6 +7,9 @@ add_library(shoal_app STATIC
   check.cpp
   demo.cpp
   demo_view.cpp
+  matrix.cpp
+  network_view.cpp
+  populations.cpp
   rank.cpp
   report_view.cpp
   serve.cpp

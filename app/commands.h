@@ -15,6 +15,9 @@ struct Arguments {
   bool json = false;  // Even on a terminal.
   std::string file;
   RankOptions rank;
+  std::string measure;
+  std::string by;
+  std::string format;  // Of a network; empty suits the output.
   std::optional<std::uint64_t> demo_snapshots;
   SimulateOptions simulate;
 };
@@ -25,6 +28,8 @@ void run_demo(const Arguments& arguments);
 void run_analyze(const Arguments& arguments);
 void run_rank(const Arguments& arguments);
 void run_simulate(const Arguments& arguments);
+void run_matrix(const Arguments& arguments);
+void run_populations(const Arguments& arguments);
 void run_check(const Arguments& arguments);
 void run_settings(const Arguments& arguments);
 

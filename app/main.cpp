@@ -57,6 +57,21 @@ int run(int argc, char** argv) {
   rank->add_flag("--sieve", arguments.rank.sieve, "Leave out the subsets and supersets of a better subset");
   add_simulate_flags(command("simulate", run_simulate, "Write a model's snapshots to a file or a topic"),
                      arguments.simulate);
+  const auto with_format = [&](CLI::App* added) {
+    added->add_option("--format", arguments.format, "How to write the network")
+        ->check(CLI::IsMember({"json", "csv", "graphml", "dot"}));
+    return with_file(added);
+  };
+  with_format(
+      command("matrix", run_matrix, "Measure the information between all pairs of a file's variables"))
+      ->add_option("--measure", arguments.measure, "Mutual information, or transfer entropy")
+      ->required()
+      ->check(CLI::IsMember({"mi", "te"}));
+  with_format(
+      command("populations", run_populations, "Find the network of flows between populations of records"))
+      ->add_option("--by", arguments.by,
+                   "The column that names each row's population; not for a folder of documents")
+      ->type_name("COLUMN");
   command("check", run_check, "Validate the settings and list the back ends");
   command("settings", run_settings, "List every setting, as Markdown");
 

@@ -27,17 +27,6 @@ std::string index_figure(const ScoredSubset& subset, Index index) {
   return !subset.ri && !value ? "isolated" : figure(value);
 }
 
-std::string section(std::string_view title, const std::string& body, const Style& style) {
-  return fmt::format("\n{}\n{}", style.bold(title), body);
-}
-
-std::string title(const Heading& heading, const Style& style) {
-  const WindowSummary& window = heading.window;
-  return fmt::format("{}  snapshots {} to {}, {}\n", style.bold(style.cyan(printable(heading.system))),
-                     with_commas(window.first), with_commas(window.last),
-                     counted(window.variables.size(), "variable"));
-}
-
 std::string notes(const Heading& heading, const Coverage& coverage, const Style& style) {
   std::string text;
   std::map<Unusable, std::vector<std::string>> set_aside;
@@ -170,6 +159,17 @@ class ReportView {
 };
 
 }  // namespace
+
+std::string section(std::string_view title, const std::string& body, const Style& style) {
+  return fmt::format("\n{}\n{}", style.bold(title), body);
+}
+
+std::string title(const Heading& heading, const Style& style) {
+  const WindowSummary& window = heading.window;
+  return fmt::format("{}  snapshots {} to {}, {}\n", style.bold(style.cyan(printable(heading.system))),
+                     with_commas(window.first), with_commas(window.last),
+                     counted(window.variables.size(), "variable"));
+}
 
 std::string listed(const std::vector<std::string>& names) {
   std::string text;

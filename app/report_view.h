@@ -13,6 +13,9 @@ std::string draw(const std::vector<Event>& events, const Style& style);
 std::string draw(const Report& report, const Style& style);
 std::string draw(const RankReport& report, const Style& style);
 
+std::string title(const Heading& heading, const Style& style);
+std::string section(std::string_view title, const std::string& body, const Style& style);
+
 // Separated by commas, and safe to print.
 std::string listed(const std::vector<std::string>& names);
 

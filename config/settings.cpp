@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <set>
 #include <utility>
 
-#include "config/setting.h"
-#include "config/values.h"
+#include "config/declare.h"
 #include "kernels/frame.h"
 
 namespace shoal {
@@ -26,46 +24,10 @@ Words<Search> searches() {
           {"bounded", Search::bounded},
           {"hyress", Search::hyress}};
 }
-Values<std::size_t> count(std::size_t least, std::size_t most) { return between(least, most); }
 Values<std::size_t> bin_counts() { return count(2, 64); }
 Values<double> dead_bands() { return between(0.0, 100.0); }
 Values<std::string> name_or_none() {
   return {"a name, or `null` for none", [](const std::string& text) { return text; }, any_text().print};
-}
-
-template <class T>
-T parse(const Values<T>& values, const std::string& text) {
-  std::optional<T> value = values.parse(text);
-  if (!value) throw BadValue("expected " + values.description);
-  return std::move(*value);
-}
-
-template <class T>
-T parse(const Values<T>& values, const Given& given) {
-  return parse(values, given.items.empty() ? std::string() : given.items.front());
-}
-
-template <class T>
-Setting scalar(std::string_view key, T& field, const Values<T>& values, std::string_view help) {
-  return {key,
-          help,
-          values.description,
-          fmt::format("`{}`", values.print(field)),
-          Shape::scalar,
-          [&field, values](const Given& given) { field = parse(values, given); }};
-}
-
-// Null unsets it again.
-Setting optional(std::string_view key, std::optional<std::size_t>& field, const Values<std::size_t>& values,
-                 std::string when_unset, std::string_view help) {
-  return {key,
-          help,
-          values.description,
-          std::move(when_unset),
-          Shape::scalar,
-          [&field, values](const Given& given) {
-            field = given.items.empty() ? std::nullopt : std::optional(parse(values, given));
-          }};
 }
 
 Setting topics(std::string_view key, std::vector<std::string>& field, std::string_view help) {
@@ -88,16 +50,6 @@ Setting properties(std::string_view key, std::map<std::string, std::string>& fie
             if (given.items.empty()) throw BadValue("expected text; quote a value that starts with # or !");
             field[std::string(given.entry)] = given.items.front();
           }};
-}
-
-Setting known_groups(std::string_view key, std::map<std::string, std::vector<std::string>>& field,
-                     std::string_view help) {
-  const auto assign = [&field](const Given& given) {
-    const std::set<std::string> distinct(given.items.begin(), given.items.end());
-    if (distinct.size() < 2 || distinct.size() > 100) throw BadValue("expected a list of 2 to 100 variables");
-    field[std::string(given.entry)].assign(distinct.begin(), distinct.end());
-  };
-  return {key, help, "a map of names to lists of variables", "none", Shape::map, assign, true};
 }
 
 Setting overrides(std::string_view key, CodingSettings& coding, std::string_view help) {
@@ -127,7 +79,7 @@ Setting overrides(std::string_view key, CodingSettings& coding, std::string_view
 std::vector<Setting> declare_settings(Settings& s) {
   StructureOptions& structure = s.analysis.structure;
   FlowOptions& flow = s.analysis.flow;
-  return {
+  std::vector<Setting> declared{
       scalar(
           "backend", s.engine.backend,
           one_of<BackendChoice>({{"auto", BackendChoice::automatic},
@@ -183,8 +135,9 @@ std::vector<Setting> declare_settings(Settings& s) {
              "The largest subset in a `bounded` search."),
       scalar("structure.evaluations", structure.evaluations, between<std::uint64_t>(0, 10'000'000),
              "The most subsets that one HyReSS search scores. 0 is 1,000 for each variable, up to 100,000."),
-      known_groups("structure.known", s.known_groups,
-                   "Groups to score and track whatever the search finds, as in `{boiler: [burner, steam]}`."),
+      variable_sets(
+          "structure.known", s.known_groups, 100,
+          "Groups to score and track whatever the search finds, as in `{boiler: [burner, steam]}`."),
       scalar("structure.stop", structure.stop,
              one_of<Stop>({{"calibrated", Stop::calibrated}, {"threshold", Stop::threshold}}),
              "When merging stops. `threshold` is the papers' rule, which also finds groups in noise."),
@@ -197,6 +150,8 @@ std::vector<Setting> declare_settings(Settings& s) {
              "Survivors of the first sieve to report."),
 
       scalar("flow.enabled", flow.enabled, true_or_false(), "Whether to look for flows."),
+      scalar("flow.conditional", flow.conditional, true_or_false(),
+             "Leaves out a flow that a go-between or a common driver explains."),
       scalar("flow.history", flow.history, count(1, 8),
              "Steps of the target's own past that a source must beat."),
       scalar("flow.max_delay", flow.max_delay, count(1, 100), "Source delays from 1 up to this are tried."),
@@ -216,9 +171,12 @@ std::vector<Setting> declare_settings(Settings& s) {
       scalar("http.listen", s.listen, host_and_port(),
              "Serves `/metrics`, `/healthz` and `/readyz`, without authentication. Port 0 picks a free one."),
   };
+  for (Setting& setting : declare_network_settings(s)) declared.push_back(std::move(setting));
+  return declared;
 }
 
 void check_together(const Settings& settings) {
+  check_network_settings(settings);
   const OutputSettings& output = settings.output;
   for (const auto& [key, topic] : {std::pair{"reports", output.reports}, std::pair{"events", output.events},
                                    std::pair{"rejects", output.rejects}}) {

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "config/network_settings.h"
 #include "config/time.h"
 #include "estimators/options.h"
 #include "kernels/engine.h"
@@ -94,6 +95,7 @@ inline constexpr std::size_t kDaemonWindow = 1000;
 struct WindowSettings {
   std::optional<std::size_t> size;  // Unset: the whole input is one window.
   std::optional<std::size_t> hop;
+  bool raw_only = false;  // No setting: a command that codes windows for itself sets it.
 
   std::size_t hop_or_default() const { return hop.value_or(std::max<std::size_t>(1, size.value_or(0) / 10)); }
 };
@@ -122,6 +124,9 @@ struct Settings {
   WindowSettings window;
   AnalysisOptions analysis;
   std::map<std::string, std::vector<std::string>> known_groups;  // Distinct variables, by the group's name.
+  NetworkSettings network;
+  PopulationSettings populations;
+  PublishedNetworks published;
   EngineOptions engine;
   Limits limits;
   std::optional<std::size_t> threads;  // Unset: all cores.

@@ -71,7 +71,7 @@ class FlowSearch {
         transitions_(timeline, 0, timeline.signals(), surrogates_, backend) {}
 
   // Tests all pairs and delays as one family.
-  std::vector<Link> run(const Ends& ends, const Progress& progress) {
+  std::vector<TransferLink> run(const Ends& ends, const Progress& progress) {
     double total = 0;
     for (const auto& family : ends.families) total += 2 * binomial(family.size(), 2) * max_delay_;
     double done = 0;
@@ -126,12 +126,12 @@ class FlowSearch {
     batch_.clear();
   }
 
-  std::vector<Link> significant_links() {
+  std::vector<TransferLink> significant_links() {
     std::map<std::pair<Variable, Variable>, std::map<Variable, double>> p_by_delay;
     for (const auto& [peak, p] : peaks_.significant(alpha_)) {
       p_by_delay[{peak->members[0], peak->members[1]}][peak->members[2]] = p;
     }
-    std::vector<Link> links;
+    std::vector<TransferLink> links;
     for (const auto& [link, delays] : p_by_delay) {
       const auto [from, to] = link;
       const std::vector<double> forward = corrected(from, to);
@@ -139,7 +139,7 @@ class FlowSearch {
           *std::ranges::max_element(delays, {}, [&](const auto& one) { return forward[one.first - 1]; });
       links.push_back({from, to, delay, forward[delay - 1], p, {}});
     }
-    std::ranges::stable_sort(links, std::greater{}, &Link::te);
+    std::ranges::stable_sort(links, std::greater{}, &TransferLink::te);
     return links;
   }
 
@@ -164,12 +164,12 @@ std::optional<std::vector<Flow>> find_flows(const Observations& window, std::spa
   if (timeline.transitions() < kFewestTransitions) return std::nullopt;
   const Ends ends = find_ends(window.frame.size(), groups);
   FlowSearch search(timeline, options, backend);
-  std::vector<Link> links = search.run(ends, progress);
+  std::vector<TransferLink> links = search.run(ends, progress);
   if (flow.conditional)
     explain_links(timeline, links, ends.enclosing, seed_for(options.seed, Stream::conditioning), progress);
 
   std::vector<Flow> flows;
-  for (const Link& link : links) {
+  for (const TransferLink& link : links) {
     if (!link.explained_by.empty()) continue;
     const double back = std::ranges::max(search.corrected(link.to, link.from));
     flows.push_back({ends.members[link.from], ends.members[link.to], link.te, d_index(link.te, back),

@@ -14,6 +14,10 @@ std::vector<Row> reachable_rows(std::span<const std::uint64_t> steps, std::size_
   return rows;
 }
 
+Column lagged(const Column& column, std::span<const Row> rows, std::size_t lag) {
+  return make_column(picked(column.symbols, rows, lag));
+}
+
 Timeline::Timeline(std::span<const Symbols> signals, std::span<const std::uint64_t> steps,
                    Embedding embedding)
     : signals_(signals),

@@ -16,6 +16,9 @@ inline constexpr std::size_t kFewestTransitions = 20;
 // The rows that have `reach` consecutive time steps behind them.
 std::vector<Row> reachable_rows(std::span<const std::uint64_t> steps, std::size_t reach);
 
+// What a column held `lag` steps before each of those rows.
+Column lagged(const Column& column, std::span<const Row> rows, std::size_t lag);
+
 // Which earlier steps a transfer entropy looks at.
 struct Embedding {
   std::size_t history = 1;         // Of the target.

@@ -52,3 +52,4 @@ target_link_libraries(shoal_stream
   PUBLIC shoal_config shoal_estimators
   PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::rdkafka prometheus-cpp::core
           simdjson::simdjson spdlog::spdlog TBB::tbb ${CSV_LIBRARY})
+add_subdirectory(networks)

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include "estimators/analysis.h"
 #include "stream/coding/coding.h"
+#include "stream/raw_window.h"
 
 namespace shoal {
 
@@ -63,7 +65,8 @@ struct WindowSummary {
 struct CodedWindow {
   WindowSummary summary;
   Observations observations;
-  std::vector<Levels> levels;  // For tracking, so only where windows follow one another.
+  std::vector<Levels> levels;              // For tracking, so only where windows follow one another.
+  std::shared_ptr<const RawWindow> raw{};  // Only where a network is wanted.
 };
 
 struct CodedVariable {

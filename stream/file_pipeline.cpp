@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "stream/decode/file_reader.h"
+#include "stream/networks/matrix_report.h"
 #include "stream/system_stream.h"
 #include "stream/track/tracker.h"
 #include "stream/workers.h"
@@ -165,6 +166,18 @@ void rank_file(const FileRun& run, const Settings& settings, const RankOptions& 
   run_windows(run, settings, table_key, [&](std::string system, CodedWindow window, Workplace& place) {
     return [&emit, report = make_ranking(std::move(system), std::move(window), settings.analysis, wanted,
                                          place)] { emit(report); };
+  });
+}
+
+void matrix_file(const FileRun& run, const Settings& settings, Measure measure,
+                 const std::function<void(const MatrixReport&)>& emit) {
+  Settings uncoded = settings;
+  uncoded.window.raw_only = true;
+  run_windows(run, uncoded, "", [&](std::string system, const CodedWindow& window, Workplace& place) {
+    if (window.raw->first == 0) check_matrix_settings(*window.raw, measure, settings);
+    return [&emit, report = make_matrix(std::move(system), *window.raw, measure, settings, place)] {
+      emit(report);
+    };
   });
 }
 

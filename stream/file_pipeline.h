@@ -21,4 +21,8 @@ void analyze_file(const FileRun& run, const Settings& settings,
 void rank_file(const FileRun& run, const Settings& settings, const RankOptions& wanted,
                const std::function<void(const RankReport&)>& emit);
 
+struct MatrixReport;
+void matrix_file(const FileRun& run, const Settings& settings, Measure measure,
+                 const std::function<void(const MatrixReport&)>& emit);
+
 }  // namespace shoal

@@ -46,6 +46,8 @@ std::string_view explain(Caveat caveat) {
   return {};
 }
 
+}  // namespace
+
 Heading make_heading(std::string system, WindowSummary window, Index index,
                      const std::vector<Caveat>& caveats) {
   std::vector<std::string> sentences;
@@ -74,8 +76,6 @@ Heading make_heading(std::string system, WindowSummary window, Index index,
           .index = index,
           .caveats = std::move(sentences)};
 }
-
-}  // namespace
 
 std::vector<std::string> Heading::names(const Members& members) const {
   std::vector<std::string> result;

@@ -21,6 +21,9 @@ struct Heading {
   bool operator==(const Heading&) const = default;
 };
 
+Heading make_heading(std::string system, WindowSummary window, Index index,
+                     const std::vector<Caveat>& caveats);
+
 struct Report {
   Heading heading;
   Findings findings;

@@ -56,6 +56,7 @@ class Value {
 struct Field {
   std::string_view name;  // Valid UTF-8, owned by the decoder until it decodes again.
   Value value;
+  std::string_view text{};  // As written, unless the format has it as a number. Owned like `name`.
 };
 
 // A system's variables at one moment.

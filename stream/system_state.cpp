@@ -115,6 +115,23 @@ Signal SystemState::latest(const Series& series, std::size_t size) const {
   return signal;
 }
 
+std::shared_ptr<const RawWindow> SystemState::raw_window(const Settings& settings) const {
+  auto window = std::make_shared<RawWindow>();
+  window->size = settings.window.size.value_or(held_);
+  window->first = next_ - window->size;
+  for (const std::uint64_t number : breaks_)
+    window->breaks.push_back(static_cast<Row>(number - window->first));
+  for (std::size_t i = 0; i < series_.size(); ++i) {
+    const Series& series = series_[i];
+    const bool left = i >= named_ && series.named_until <= window->first;
+    if (left || is_run_column(series.name, settings.input)) continue;
+    window->variables.push_back({series.name, latest(series, window->size)});
+    window->variables.back().signal.breaks = window->breaks;
+  }
+  std::ranges::sort(window->variables, natural_less, &NamedSignal::name);
+  return window;
+}
+
 CodedWindow SystemState::cut_window(const Settings& settings) {
   const std::size_t size = settings.window.size.value_or(held_);
   const std::uint64_t first = next_ - size;
@@ -122,6 +139,7 @@ CodedWindow SystemState::cut_window(const Settings& settings) {
   series_.erase(std::remove_if(series_.begin() + static_cast<std::ptrdiff_t>(named_), series_.end(),
                                [&](const Series& series) { return series.named_until <= first; }),
                 series_.end());
+  if (settings.window.raw_only) return {{}, {}, {}, raw_window(settings)};
 
   std::vector<Row> breaks;
   breaks.reserve(breaks_.size());
@@ -147,6 +165,7 @@ CodedWindow SystemState::cut_window(const Settings& settings) {
   }
   CodedWindow window = assemble_window(first, size, breaks, std::move(variables));
   window.levels = std::move(levels);
+  if (settings.published.any()) window.raw = raw_window(settings);
   find_named_groups(settings.known_groups, window);
   return window;
 }

@@ -33,6 +33,9 @@ class SystemState {
   // Codes the latest window or, if the window has no size, all that was added.
   CodedWindow cut_window(const Settings& settings);
 
+  // The same window, uncoded.
+  std::shared_ptr<const RawWindow> raw_window(const Settings& settings) const;
+
   std::uint64_t next() const { return next_; }
   std::size_t held() const { return held_; }
   std::size_t bytes() const;

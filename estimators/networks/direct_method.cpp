@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <utility>
-
-#include "kernels/random.h"
 
 namespace shoal {
 namespace {
@@ -72,18 +69,29 @@ void for_each_pair(const PairCounts& counts, std::span<const Pair> pairs, const 
 
 }  // namespace
 
-DirectMethod::DirectMethod(std::size_t rows, std::uint64_t seed, Backend& backend, const Progress& progress)
+std::vector<Row> shuffled_rows(std::size_t rows, std::size_t stretch, Random& random) {
+  std::vector<Row> starts;
+  for (std::size_t start = 0; start < rows; start += stretch) starts.push_back(static_cast<Row>(start));
+  random.shuffle(starts);
+  std::vector<Row> order;
+  order.reserve(rows);
+  for (const Row start : starts) {
+    for (Row row = start; row < std::min(rows, start + stretch); ++row) order.push_back(row);
+  }
+  return order;
+}
+
+DirectMethod::DirectMethod(std::size_t rows, std::size_t stretch, std::uint64_t seed, Backend& backend,
+                           const Progress& progress)
     : backend_(backend), progress_(progress) {
   Random random(seed);
-  std::vector<Row> order(rows);
-  std::iota(order.begin(), order.end(), 0);
   for (std::size_t size_class = 0; size_class < kSizes.size(); ++size_class) {
     const auto kept =
         static_cast<std::size_t>(std::lround(kSizes[size_class].share * static_cast<double>(rows)));
     // Rows take turns at being left out. Each draw is still uniform, and their mean is far steadier.
     std::vector<std::uint8_t> turns(rows);
     for (std::size_t draw = 0; draw < kSizes[size_class].draws; ++draw) {
-      random.shuffle(order);
+      std::vector<Row> order = shuffled_rows(rows, stretch, random);
       const std::uint8_t fewest = std::ranges::min(turns);
       std::ranges::stable_partition(order, [&](Row row) { return turns[row] == fewest; });
       std::vector<bool> left_out(rows);

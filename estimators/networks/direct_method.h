@@ -13,6 +13,7 @@
 
 #include "estimators/networks/pair_counts.h"
 #include "kernels/progress.h"
+#include "kernels/random.h"
 
 namespace shoal {
 
@@ -34,9 +35,14 @@ struct LevelBound {
 // Variables cut into so many equally filled bins. Those that are already discrete ignore the number.
 using ColumnsAt = std::function<std::vector<Symbols>(std::size_t bins)>;
 
+// All rows, as stretches of `stretch` neighbours in a random order.
+std::vector<Row> shuffled_rows(std::size_t rows, std::size_t stretch, Random& random);
+
 class DirectMethod {
  public:
-  DirectMethod(std::size_t rows, std::uint64_t seed, Backend& backend, const Progress& progress);
+  // Rows are left out in stretches, so that the line also finds the bias that comes of memory.
+  DirectMethod(std::size_t rows, std::size_t stretch, std::uint64_t seed, Backend& backend,
+               const Progress& progress);
 
   // The last level up to the bound that improves on the coarser ones by more than its error.
   [[nodiscard]] std::vector<Estimate> estimate(const ColumnsAt& columns, std::span<const Pair> pairs,

@@ -24,7 +24,7 @@ constexpr double kSignificantScore = 3;
 // Shares of a link's information.
 constexpr double kLeastEffect = 0.2;    // A condition that cannot remove this much is not worth its cells.
 constexpr double kMostIfChance = 0.5;   // What may be left of an explained link, if chance could leave it,
-constexpr double kMostIfLeaked = 0.25;  // and otherwise: a binned go-between never screens off all.
+constexpr double kMostIfLeaked = 0.33;  // and otherwise: a binned go-between never screens off all.
 
 struct Measured {
   double bits = 0;
@@ -71,7 +71,7 @@ Measured measure(const Symbols& first, const Symbols& second, const Symbols& kno
   return {mean, mean > kSignificantScore * std::sqrt(std::max(variance, 0.0))};
 }
 
-using Inbound = std::vector<std::vector<Link*>>;  // By target, strongest first.
+using Inbound = std::vector<std::vector<TransferLink*>>;  // By target, strongest first.
 
 // The links into one target. It writes to no others, so targets can go side by side.
 class TargetTrial {
@@ -87,7 +87,7 @@ class TargetTrial {
         random_(seed, target),
         backend_(backend) {}
 
-  Members explain(const Link& link) {
+  Members explain(const TransferLink& link) {
     const Symbols source = timeline_.source(link.from, link.delay);
     std::vector<Condition> conditions = conditions_for(link);
     std::erase_if(conditions, [&](const Condition& one) { return !could_explain(one, link, source); });
@@ -127,11 +127,11 @@ class TargetTrial {
     return measure(future_, source, joined(past_, given), shuffles, random_, backend_);
   }
 
-  [[nodiscard]] std::vector<Condition> conditions_for(const Link& link) const {
+  [[nodiscard]] std::vector<Condition> conditions_for(const TransferLink& link) const {
     std::vector<Condition> conditions;
     const auto add = [&](Variable signal, std::size_t lag) {
-      const std::vector<Link*>& rivals = inbound_[target_];
-      const auto rival = std::ranges::find(rivals, signal, &Link::from);
+      const std::vector<TransferLink*>& rivals = inbound_[target_];
+      const auto rival = std::ranges::find(rivals, signal, &TransferLink::from);
       const bool drives_target = rival != rivals.end();
       if (signal == link.from || (drives_target && !(*rival)->explained_by.empty())) return;
       if (std::ranges::any_of(conditions,
@@ -142,13 +142,13 @@ class TargetTrial {
     const auto drivers_of = [&](Variable signal) {
       return std::span(inbound_[signal]).first(std::min(kMostDrivers, inbound_[signal].size()));
     };
-    for (const Link* rival : inbound_[target_]) {
+    for (const TransferLink* rival : inbound_[target_]) {
       if (conditions.size() < kMostDrivers) add(rival->from, rival->delay);
     }
-    for (const Link* driver : drivers_of(link.from)) add(driver->from, driver->delay + link.delay);
+    for (const TransferLink* driver : drivers_of(link.from)) add(driver->from, driver->delay + link.delay);
     // What drives a group may reach its parts one after the other.
     for (Variable part = target_; !enclosing_.empty() && enclosing_[part] != part; part = enclosing_[part]) {
-      for (const Link* driver : drivers_of(enclosing_[part])) {
+      for (const TransferLink* driver : drivers_of(enclosing_[part])) {
         add(driver->from, driver->delay);
         add(driver->from, driver->delay + link.delay);
       }
@@ -156,7 +156,7 @@ class TargetTrial {
     return conditions;
   }
 
-  bool could_explain(const Condition& condition, const Link& link, const Symbols& source) {
+  bool could_explain(const Condition& condition, const TransferLink& link, const Symbols& source) {
     // A condition removes no more than it shares with the source.
     const Measured shared = measure(condition.symbols, source, past_, kRoughShuffles, random_, backend_);
     if (shared.bits < kLeastEffect * link.te) return false;
@@ -166,7 +166,7 @@ class TargetTrial {
     return beyond.significant && beyond.bits > told(source, condition.symbols, kShuffles).bits;
   }
 
-  bool screens_off(const Symbols& given, const Link& link, const Symbols& source) {
+  bool screens_off(const Symbols& given, const TransferLink& link, const Symbols& source) {
     const Measured left = told(source, given, kShuffles);
     const double most_left = left.significant ? kMostIfLeaked : kMostIfChance;
     if (left.bits >= most_left * link.te) return false;
@@ -189,12 +189,13 @@ class TargetTrial {
 
 }  // namespace
 
-void explain_links(const Timeline& timeline, std::span<Link> links, std::span<const Variable> enclosing,
-                   std::uint64_t seed, const Progress& progress) {
+void explain_links(const Timeline& timeline, std::span<TransferLink> links,
+                   std::span<const Variable> enclosing, std::uint64_t seed, const Progress& progress) {
   if (links.size() < 2) return;
   Inbound inbound(timeline.signals());
-  for (Link& link : links) inbound[link.to].push_back(&link);
-  for (std::vector<Link*>& rivals : inbound) std::ranges::stable_sort(rivals, std::greater{}, &Link::te);
+  for (TransferLink& link : links) inbound[link.to].push_back(&link);
+  for (std::vector<TransferLink*>& rivals : inbound)
+    std::ranges::stable_sort(rivals, std::greater{}, &TransferLink::te);
 
   // Each test is a few small tables that wait on the last, which would not repay a trip to a GPU.
   const std::unique_ptr<Backend> backend = make_cpu_backend();

@@ -23,6 +23,7 @@ struct Codable {
   std::vector<Kind> kinds;
   // In so many equally filled bins, if it is binned; 0 asks for the variable's own setting.
   std::function<Symbols(Variable variable, std::size_t bins)> symbols;
+  bool ordered = true;  // Whether the rows follow each other in time.
 };
 
 // Below, information is in bits, and NaN is undefined.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <utility>
 
 namespace shoal {
@@ -17,6 +16,30 @@ Symbols shuffled(Symbols symbols, Random random) {
   random.shuffle(values);
   for (std::size_t i = 0; i < rows.size(); ++i) symbols[rows[i]] = values[i];
   return symbols;
+}
+
+// About how many rows it takes a variable to forget its symbol, beyond the one that any takes.
+double memory_of(const Symbols& symbols) {
+  const Column column = make_column(picked(symbols, present_rows(symbols)));
+  if (column.alphabet < 2) return 0;
+  const auto rows = static_cast<double>(column.symbols.size());
+  double chance_of_change = 1;
+  for (const Count count : symbol_counts(column)) chance_of_change -= (count / rows) * (count / rows);
+  double changes = 0;
+  for (std::size_t row = 1; row < column.symbols.size(); ++row)
+    changes += column.symbols[row] != column.symbols[row - 1];
+  return rows * chance_of_change / changes - 1;
+}
+
+// It takes two variables with memory to bias a pair, so the second-longest decides.
+std::size_t stretch_for(std::vector<double> memories, std::size_t rows) {
+  constexpr double kMemoriesInStretch = 6;
+  constexpr std::size_t kFewestStretches = 10;
+  if (memories.size() < 2) return 1;
+  std::ranges::sort(memories);
+  const auto wanted =
+      static_cast<std::size_t>(std::max(0.0, kMemoriesInStretch * memories[memories.size() - 2]));
+  return std::max<std::size_t>(1, std::min(wanted, rows / kFewestStretches));
 }
 
 }  // namespace
@@ -51,13 +74,17 @@ Summary summarise(std::span<const double> values) {
 InformationStudy::InformationStudy(const Codable& data, const NetworkOptions& options, std::uint64_t seed,
                                    Backend& backend, const Progress& progress)
     : data_(data), max_bins_(options.max_bins), backend_(backend), progress_(progress), random_(seed) {
+  const bool corrected = options.estimator == Estimator::corrected;
+  std::vector<double> memories;
   for (Variable variable = 0; variable < data.kinds.size(); ++variable) {
     if (data.kinds[variable] != Codable::Kind::constant) varying_.push_back(variable);
     if (data.kinds[variable] == Codable::Kind::binned) binned_.push_back(variable);
-    gaps_.push_back(shoal::has_gaps(data.symbols(variable, 0)));
+    const Symbols symbols = data.symbols(variable, 0);
+    gaps_.push_back(shoal::has_gaps(symbols));
+    if (corrected && data.ordered) memories.push_back(memory_of(symbols));
   }
-  if (options.estimator == Estimator::corrected)
-    method_.emplace(data.rows, random_.next(), backend, progress);
+  stretch_ = stretch_for(std::move(memories), data.rows);
+  if (corrected) method_.emplace(data.rows, stretch_, random_.next(), backend, progress);
 }
 
 std::vector<Symbols> InformationStudy::columns(std::span<const Compound> compounds, std::size_t bins) const {
@@ -124,10 +151,9 @@ Verification InformationStudy::verify(std::span<const double> values, const Leve
   random_.shuffle(sample);
   sample.resize(std::min(sample.size(), kMostRechecked));
   const Terms terms = all_pairs_of(sample);
-  std::vector<Row> rows(data_.rows);
-  std::iota(rows.begin(), rows.end(), 0);
-  random_.shuffle(rows);
+  std::vector<Row> rows = shuffled_rows(data_.rows, stretch_, random_);
   rows.resize(data_.rows - data_.rows / 3);
+  std::ranges::sort(rows);
   const auto fewer_rows = [&](std::size_t bins) {
     std::vector<Symbols> fewer = columns(terms.compounds, bins);
     for (Symbols& column : fewer) column = picked(column, rows);
@@ -136,7 +162,7 @@ Verification InformationStudy::verify(std::span<const double> values, const Leve
   const LevelBound same_levels{
       bound.bins, bound.cells_per_row * static_cast<double>(data_.rows) / static_cast<double>(rows.size())};
   const std::vector<Estimate> again =
-      DirectMethod(rows.size(), random_.next(), backend_, progress_)
+      DirectMethod(rows.size(), stretch_, random_.next(), backend_, progress_)
           .estimate(fewer_rows, terms.pairs, same_levels, "checking on fewer rows");
   figures.clear();
   for (std::size_t i = 0; i < again.size(); ++i) {

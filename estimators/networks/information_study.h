@@ -60,6 +60,7 @@ class InformationStudy {
   Backend& backend_;
   const Progress& progress_;
   Random random_;
+  std::size_t stretch_ = 1;
   Members varying_;
   Members binned_;
   std::vector<bool> gaps_;

@@ -114,8 +114,8 @@ std::size_t sources_at_once(const Timeline& timeline, const Surrogates& surrogat
   return std::max<std::size_t>(1, kMostRowsHeld / each);
 }
 
-std::vector<Link> significant_links(const TransferMatrix& matrix, std::size_t size, double alpha) {
-  std::vector<Link> links;
+std::vector<TransferLink> significant_links(const TransferMatrix& matrix, std::size_t size, double alpha) {
+  std::vector<TransferLink> links;
   for (std::size_t place = 0; place < matrix.p.size(); ++place) {
     if (!(matrix.p[place] <= alpha)) continue;
     links.push_back({static_cast<Variable>(place / size),
@@ -125,7 +125,7 @@ std::vector<Link> significant_links(const TransferMatrix& matrix, std::size_t si
                      matrix.p[place],
                      {}});
   }
-  std::ranges::stable_sort(links, std::greater{}, &Link::te);
+  std::ranges::stable_sort(links, std::greater{}, &TransferLink::te);
   return links;
 }
 

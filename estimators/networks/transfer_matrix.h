@@ -20,7 +20,7 @@ struct TransferMatrix {
   // The rest is empty with the plug-in estimator.
   std::vector<std::uint8_t> delays;  // 0 is undefined.
   std::vector<double> p;             // Allows for all pairs and delays.
-  std::vector<Link> links;           // The significant pairs, strongest first.
+  std::vector<TransferLink> links;   // The significant pairs, strongest first.
 };
 
 // Transfer entropy between all ordered pairs, each on the transitions where it has all its values.

@@ -12,6 +12,7 @@
 #include "stream/daemon/publisher.h"
 #include "stream/kafka/consumer.h"
 #include "stream/log.h"
+#include "stream/networks/publishing.h"
 #include "stream/workers.h"
 
 namespace shoal {
@@ -71,7 +72,9 @@ class Daemon::Loop {
                     to_string(http_address())));
     Throttle status_timer(kStatusPeriod);
     Throttle commit_timer(kCommitPeriod);
+    const FleetPublisher fleet(settings_);
     while (!stop_) {
+      fleet.check();
       read_or_wait();
       publish();
       if (!consumer_.committing()) consumer_.commit(publisher_.release());
@@ -152,6 +155,8 @@ class Daemon::Loop {
       check_wanted("", 0);
       const Clock::time_point start = Clock::now();
       Workplace place{.engine = engine_, .table_key = {}, .progress = check_wanted, .backend_used = "cpu"};
+      if (const auto raw = std::move(analysis.window.raw))
+        analysis.networks = network_messages(analysis.system, *raw, settings_, place);
       analysis.report = make_report(analysis.system, analysis.window, settings_.analysis, place);
       metrics_.add_analysis(place.backend_used, std::chrono::duration<double>(Clock::now() - start).count());
     } catch (const Cancelled&) {

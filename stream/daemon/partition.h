@@ -27,6 +27,7 @@ struct Analysis {
   std::string system;
   CodedWindow window;
   std::optional<Report> report;
+  std::vector<Outgoing> networks;  // Still to be sent, beside the report.
   std::exception_ptr error;
   bool tracked = false;
   std::size_t messages_sent = 0;  // Of the report and its events.

@@ -55,6 +55,11 @@ bool Publisher::send(const TopicPartition& source, const Reject& reject) {
 }
 
 bool Publisher::send(Analysis& analysis) {
+  for (std::vector<Outgoing>& networks = analysis.networks; !networks.empty(); networks.pop_back()) {
+    const Producer::Sent sent = producer_.send(networks.back());
+    if (sent == Producer::Sent::queue_full) return false;
+    if (sent == Producer::Sent::too_large) note_too_large("a message for " + networks.back().topic);
+  }
   if (!analysis.report) {
     try {
       std::rethrow_exception(analysis.error);

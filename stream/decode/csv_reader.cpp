@@ -136,7 +136,7 @@ bool CsvReader::next(Snapshot& snapshot) {
       fail(fmt::format("cannot be sure of {} in column {}; write numbers plainly, as in -1234.5",
                        in_quotes(cell(i)), in_quotes(names_[i])));
     }
-    snapshot.push_back({names_[i], value});
+    snapshot.push_back({names_[i], value, cell(i)});
   }
   return true;
 }

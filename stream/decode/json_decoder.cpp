@@ -43,6 +43,7 @@ Outcome JsonDecoder::decode(std::string_view message, Snapshot& snapshot) {
   snapshot.clear();
   for (const auto [name, element] : object) {
     Value value;
+    std::string_view text;
     switch (element.type()) {
       case Type::DOUBLE:
       case Type::INT64:
@@ -53,7 +54,8 @@ Outcome JsonDecoder::decode(std::string_view message, Snapshot& snapshot) {
         value = Value::number(element.get_bool().value_unsafe() ? 1 : 0);
         break;
       case Type::STRING:
-        value = Value::parse(element.get_string().value_unsafe());
+        text = element.get_string().value_unsafe();
+        value = Value::parse(text);
         break;
       case Type::NULL_VALUE:
         break;
@@ -62,7 +64,7 @@ Outcome JsonDecoder::decode(std::string_view message, Snapshot& snapshot) {
             Cause::unsupported,
             fmt::format("{} is nested; expected a number, text, true, false or null", in_quotes(name))};
     }
-    snapshot.push_back({name, value});
+    snapshot.push_back({name, value, text});
   }
   return std::nullopt;
 }

@@ -125,6 +125,42 @@ TEST_CASE("interleaved systems give their files' reports, and junk goes to the r
   CHECK(rejects[2].headers.at("shoal.truncated") == "true");
 }
 
+TEST_CASE("each window's networks are published, and the fleet view outlives its replica") {
+  const Words settings{"window.size=200", "window.hop=200", "network.max_bins=4",
+                       "publish={mi: true, te: true, fleet: true, fleet_seconds: 0.1}"};
+  Kafka kafka;
+  for (const char* topic : {"shoal.mi", "shoal.te", "shoal.fleet"}) kafka.broker.create_topic(topic, 1);
+  kafka.broker.create_topic("shoal.profiles", 3);
+  const auto fleet_comes_to_hold = [&](const Words& systems) {
+    return eventually([&] {
+      const std::vector<Stored> views = read_topic(kafka.broker.address(), "shoal.fleet");
+      return !views.empty() && std::ranges::all_of(systems, [&](const std::string& system) {
+        return views.back().value.find(R"({"name":")" + system) != std::string::npos;
+      });
+    });
+  };
+  const Rows east(200, 1);
+  kafka.send("east", east, 0, 200);
+  kafka.send("west", Rows(200, 2), 0, 200);
+  Server first(kafka, settings);
+  CHECK(fleet_comes_to_hold({"east", "west"}));
+  REQUIRE(first.stop() == 0);
+
+  const Scratch scratch;
+  for (const std::string measure : {"mi", "te"}) {
+    Process shoal(
+        with_settings({"matrix", scratch.write("east.csv", east.csv), "--measure", measure}, settings));
+    REQUIRE(shoal.wait() == 0);
+    CHECK(read_topic(kafka.broker.address(), "shoal." + measure).at(0).value + '\n' == shoal.output());
+  }
+
+  // This one never makes a window of the first two.
+  kafka.send("north", Rows(200, 3), 0, 200);
+  Server second(kafka, settings);
+  CHECK(fleet_comes_to_hold({"east", "north", "west"}));
+  CHECK(second.stop() == 0);
+}
+
 TEST_CASE("after a restart and an outage, the reports are those of one unbroken run") {
   // Bin edges are chosen afresh after a restart, so only codings without them replay to the letter.
   const Words settings{"window.size=200", "window.hop=100", "coding={method: trend, dead_band: 0}"};

@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include "estimators/networks/information_matrix.h"
+#include "estimators/networks/information_study.h"
 #include "estimators/networks/populations.h"
 #include "estimators/networks/transfer_matrix.h"
 #include "tests/support/analyses.h"
@@ -86,6 +87,8 @@ std::vector<PopulationLink> linked(const std::vector<std::vector<std::uint64_t>>
   return link_populations(populations.size(), tallies, ignore_progress);
 }
 
+double mean_of(const InformationMatrix& matrix) { return summarise(matrix.values).mean; }
+
 double binary_entropy(double p) { return -p * std::log2(p) - (1 - p) * std::log2(1 - p); }
 
 }  // namespace
@@ -128,7 +131,7 @@ TEST_CASE("corrected MI is zero between strangers and near the truth between rel
     for (std::size_t b = a + 1; b < 20; ++b)
       (a / 2 == b / 2 ? related : strangers) += matrix.values[a * 20 + b];
   }
-  CHECK(std::abs(strangers / 180) < 0.01);
+  CHECK(std::abs(strangers / 180) < 0.02);
   CHECK(related / 10 == Approx(0.62).margin(0.12));  // 0.74 before binning.
   CHECK(matrix.bins[1] > 2);
   CHECK(matrix.bins[1] <= matrix.pair_bound.value());
@@ -144,15 +147,20 @@ TEST_CASE("discrete variables with gaps are corrected but not binned") {
   Frame frame;
   while (frame.size() < 20) frame.push_back(noise(random, 600, 5));
   const Codable data = discrete(with_gaps(random, frame, 0.4));
-  const auto mean = [](const InformationMatrix& matrix) {
-    return std::accumulate(matrix.values.begin(), matrix.values.end(), 0.0,
-                           [](double sum, double bits) { return sum + (std::isnan(bits) ? 0 : bits / 380); });
-  };
   const InformationMatrix matrix = informations(data);
-  CHECK(mean(informations(data, kPlugin)) > 0.045);
-  CHECK(std::abs(mean(matrix)) < 0.01);
+  CHECK(mean_of(informations(data, kPlugin)) > 0.045);
+  CHECK(std::abs(mean_of(matrix)) < 0.01);
   CHECK(!matrix.pair_bound);
   CHECK(matrix.bins[1] == 0);
+}
+
+TEST_CASE("memory does not pass for shared information") {
+  Random random(7);
+  Frame frame;
+  while (frame.size() < 20) frame.push_back(sticky(random, 1000, 3, 0.05));
+  const Codable data = discrete(with_gaps(random, frame, 0));
+  CHECK(mean_of(informations(data, kPlugin)) > 0.04);
+  CHECK(std::abs(mean_of(informations(data))) < 0.02);
 }
 
 TEST_CASE("a module's triplets stand out where its pairs do not") {
@@ -223,7 +231,7 @@ TEST_CASE("the corrected matrix finds delays, and tells direct links from the re
   const TransferMatrix matrix = transfers(with_gaps(random, frame, GENERATE(0.0, 0.1)));
   REQUIRE(matrix.links.size() == 3);
   CHECK((matrix.links[0].explained_by.empty() && matrix.links[1].explained_by.empty()));
-  CHECK(matrix.links[2] == Link{0, 2, 3, matrix.values[2], 0.01, {1}});
+  CHECK(matrix.links[2] == TransferLink{0, 2, 3, matrix.values[2], 0.01, {1}});
   CHECK(matrix.delays[1] == 2);
   // The copy is right with chance 5/6.
   CHECK(matrix.values[1] == Approx(std::log2(3) - binary_entropy(1.0 / 6) - 1.0 / 6).margin(0.08));

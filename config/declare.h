@@ -1,0 +1,64 @@
+#pragma once
+
+// What the files that declare settings share.
+
+#include <set>
+
+#include "config/setting.h"
+#include "config/values.h"
+
+namespace shoal {
+
+inline Values<std::size_t> count(std::size_t least, std::size_t most) { return between(least, most); }
+
+template <class T>
+T parse(const Values<T>& values, const std::string& text) {
+  std::optional<T> value = values.parse(text);
+  if (!value) throw BadValue("expected " + values.description);
+  return std::move(*value);
+}
+
+template <class T>
+T parse(const Values<T>& values, const Given& given) {
+  return parse(values, given.items.empty() ? std::string() : given.items.front());
+}
+
+template <class T>
+Setting scalar(std::string_view key, T& field, const Values<T>& values, std::string_view help) {
+  return {key,
+          help,
+          values.description,
+          fmt::format("`{}`", values.print(field)),
+          Shape::scalar,
+          [&field, values](const Given& given) { field = parse(values, given); }};
+}
+
+// Null unsets it again.
+template <class T>
+Setting optional(std::string_view key, std::optional<T>& field, const Values<T>& values,
+                 std::string when_unset, std::string_view help) {
+  return {key,
+          help,
+          values.description,
+          std::move(when_unset),
+          Shape::scalar,
+          [&field, values](const Given& given) {
+            field = given.items.empty() ? std::nullopt : std::optional(parse(values, given));
+          }};
+}
+
+inline Setting variable_sets(std::string_view key, std::map<std::string, std::vector<std::string>>& field,
+                             std::size_t most, std::string_view help) {
+  const auto assign = [&field, most](const Given& given) {
+    const std::set<std::string> distinct(given.items.begin(), given.items.end());
+    if (distinct.size() < 2 || distinct.size() > most)
+      throw BadValue(fmt::format("expected a list of 2 to {} variables", most));
+    field[std::string(given.entry)].assign(distinct.begin(), distinct.end());
+  };
+  return {key, help, "a map of names to lists of variables", "none", Shape::map, assign, true};
+}
+
+std::vector<Setting> declare_network_settings(Settings& settings);
+void check_network_settings(const Settings& settings);
+
+}  // namespace shoal

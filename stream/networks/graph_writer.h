@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace shoal {
+
+struct Graph;
+
+enum class GraphFormat : std::uint8_t { csv, graphml, dot };
+
+// Writes graphs of one kind, such as a file's windows, as one document. CSV lists every edge; the others
+// hold only the linked ones.
+class GraphWriter {
+ public:
+  explicit GraphWriter(GraphFormat format) : format_(format) {}
+
+  std::string add(const Graph& graph);
+  std::string finish() const;
+
+ private:
+  GraphFormat format_;
+  std::size_t graphs_ = 0;
+};
+
+}  // namespace shoal
