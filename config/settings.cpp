@@ -159,7 +159,7 @@ std::vector<Setting> declare_settings(Settings& s) {
              "A group with more joint states is coarsened to its commonest. 0 suits the window."),
 
       scalar("limits.table_memory", s.engine.table_bytes, byte_size(std::size_t{1} << 20U),
-             "Bounds one table of subset counts, and all that are kept between windows."),
+             "Bounds the counts and surrogates of one window, and all the tables kept between windows."),
       scalar("limits.message_bytes", s.limits.message_bytes, byte_size(1024),
              "The largest message, or row of a file."),
       scalar("limits.name_bytes", s.limits.name_bytes, count(1, 65'536),

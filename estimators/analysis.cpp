@@ -78,6 +78,7 @@ Findings analyze(const Observations& window, const AnalysisOptions& options, Wor
       options.structure.stop == Stop::calibrated
           ? plan_calibrated(window.frame, options.structure, place.engine.tables().budget())
           : plan_ranking(window.frame, options.structure);
+  require_surrogate_room(window.frame, options, plan, place.engine.tables().budget());
   Findings findings;
   place.backend_used = place.engine.run(plan.work, [&](Backend& backend) {
     findings = find_groups(window, plan, options, backend, place);

@@ -126,6 +126,24 @@ SearchPlan plan_calibrated(const Frame& frame, const StructureOptions& options, 
   return plan;
 }
 
+void require_surrogate_room(const Frame& frame, const AnalysisOptions& options, const SearchPlan& plan,
+                            std::size_t table_bytes) {
+  const bool with_flows = options.ordered && options.flow.enabled;
+  if (options.structure.stop != Stop::calibrated && !with_flows) return;
+  double bits_per_row = 0;  // One for each symbol of each copy, and flows copy a variable for each delay.
+  for (const Column& column : frame) bits_per_row += std::min<Symbol>(column.alphabet, 32);
+  bits_per_row *= static_cast<double>((surrogates_for(options.structure.alpha) + 1) *
+                                      (with_flows ? options.flow.max_delay : 1));
+  const auto rows = static_cast<double>(row_count(frame));
+  const double rows_held = 8 * static_cast<double>(table_bytes) / bits_per_row;
+  const double rows_scanned =
+      options.structure.stop == Stop::calibrated ? rows * kMostWork / plan.work : rows;
+  if (rows <= std::min(rows_held, rows_scanned)) return;
+  refuse("a test over " + std::to_string(row_count(frame)) + " rows", frame.size(),
+         "set window.size=" + std::to_string(static_cast<std::size_t>(std::min(rows_held, rows_scanned))) +
+             " or less" + (rows_held < rows_scanned ? ", or raise limits.table_memory" : ""));
+}
+
 void require_lattice_room(std::size_t variables, std::size_t capacity) {
   const std::string otherwise = "structure.search=auto or bounded";
   if (variables > kMaxLatticeVariables) refuse("an exhaustive search", variables, "set " + otherwise);

@@ -27,6 +27,10 @@ std::size_t surrogates_for(double alpha);
 SearchPlan plan_ranking(const Frame& frame, const StructureOptions& options);
 SearchPlan plan_calibrated(const Frame& frame, const StructureOptions& options, std::size_t table_bytes);
 
+// Throws SearchTooLarge if a window is too long for its surrogates to be held or scanned.
+void require_surrogate_room(const Frame& frame, const AnalysisOptions& options, const SearchPlan& plan,
+                            std::size_t table_bytes);
+
 // Throws SearchTooLarge unless a table of all subsets fits in `capacity` bytes.
 void require_lattice_room(std::size_t variables, std::size_t capacity);
 

@@ -148,6 +148,14 @@ TEST_CASE("a search that cannot finish is refused with the setting that would fi
   CHECK_THROWS_AS(analyzed(unbroken(frame), by(Index::tc, Search::exhaustive)), SearchTooLarge);
 }
 
+TEST_CASE("a window too long for its surrogates is refused with the length that would fit") {
+  Random random(7);
+  Engine cramped({.backend = BackendChoice::cpu, .table_bytes = 150'000, .on_fallback = {}});
+  CHECK_THROWS_WITH(analyzed(unbroken(grouped(random, 4, 501, 2, 1)), {}, cramped),
+                    ContainsSubstring("window.size=500"));
+  CHECK_NOTHROW(analyzed(unbroken(grouped(random, 4, 500, 2, 1)), {}, cramped));
+}
+
 TEST_CASE("too few variables give an empty ranking") {
   Random random(6);
   CHECK(ranked({}, {}).subsets.empty());
