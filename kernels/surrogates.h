@@ -27,7 +27,7 @@ struct Rearrangement {
     Row length;
   };
   std::uint32_t count;
-  Stretch stretches[kMaxBlocks + 1];  // NOLINT(*-avoid-c-arrays): device code reads it.
+  Stretch stretches[kMaxBlocks + 1];  // A plain array, because device code reads it.
 };
 
 // The data, then the column rotated at random and cut into shuffled blocks for each surrogate.

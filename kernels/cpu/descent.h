@@ -68,7 +68,7 @@ class Descent {
 
   explicit Descent(Shared& shared) : shared_(shared), method_(shared.method) {}
 
-  void descend(std::span<const List> lists, unsigned left, Sum* slice) {  // NOLINT(misc-no-recursion)
+  void descend(std::span<const List> lists, unsigned left, Sum* slice) {
     Level& level = levels_[left];
     level.dense.clear();
     level.later.clear();
@@ -93,7 +93,7 @@ class Descent {
     if (left == kReportedSlice || (left > kReportedSlice && level.later.empty())) report(left);
   }
 
-  void halve(Level& level, std::size_t items, unsigned variable, Sum* without) {  // NOLINT(misc-no-recursion)
+  void halve(Level& level, std::size_t items, unsigned variable, Sum* without) {
     Sum* with = without + (std::size_t{1} << variable);
     add(without, with, std::size_t{1} << variable);
     if (level.room.size() < items) level.room.resize(items);

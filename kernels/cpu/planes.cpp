@@ -91,7 +91,7 @@ class Pass {
   void join_prefix() {
     for (const Planes& member : fan_.prefix) cells_ *= member.alphabet;
     // Constant members are skipped, and any other at least doubles the cells.
-    std::array<const std::uint64_t*, std::bit_width(kMostPlaneCells)> planes;  // NOLINT(*-member-init)
+    std::array<const std::uint64_t*, std::bit_width(kMostPlaneCells)> planes;
     const std::size_t steps = steps_;
     for (std::size_t cell = 0; cell < cells_; ++cell) {
       std::size_t members = 0;
@@ -167,9 +167,8 @@ class Pass {
   template <std::size_t kCells>
   HWY_NOINLINE void sum_tails(std::size_t lanes, Sum* HWY_RESTRICT sums, std::size_t stride) const {
     const std::size_t cells = kCells > 0 ? kCells : cells_;
-    alignas(sizeof(Line)) std::array<Line, (kCells > 0 ? kCells : kMostPlaneCells)>
-        counts;                                        // NOLINT(*-member-init)
-    alignas(sizeof(Line)) decltype(counts) uncounted;  // NOLINT(*-member-init)
+    alignas(sizeof(Line)) std::array<Line, (kCells > 0 ? kCells : kMostPlaneCells)> counts;
+    alignas(sizeof(Line)) decltype(counts) uncounted;
     for (const Planes& tail : fan_.tails) {
       std::array<Sum, kLineWords> total{};
       const Line* left = totals_.data();

@@ -157,7 +157,7 @@ class Classes {
  private:
   [[gnu::always_inline]] void deposit_anchor(const Row* rows, unsigned anchor, const Sum* terms,
                                              unsigned left, Sum* slice) const {
-    std::array<Mask, kMostPartners> partners;  // NOLINT(*-member-init)
+    std::array<Mask, kMostPartners> partners;
     const Mask* words = rows_.sliced.words.data();
     const std::size_t depth = rows_.sliced.depth;
     for (unsigned i = 0; i < anchor; ++i) {
@@ -175,8 +175,8 @@ class Classes {
 
   // Each tuple's term is what its own n log n adds to the terms of the tuples within it.
   void deposit_weighted(const List& list, unsigned left, Sum* slice) const {
-    std::array<Count, 2U << kMostPartners> weights;  // NOLINT(*-member-init)
-    std::array<Sum, 2U << kMostPartners> terms;      // NOLINT(*-member-init)
+    std::array<Count, 2U << kMostPartners> weights;
+    std::array<Sum, 2U << kMostPartners> terms;
     const unsigned tuples = 1U << list.size;
     weights[0] = 0;
     terms[0] = 0;
@@ -195,7 +195,6 @@ class Classes {
   }
 
   // `cube` has `outer` cells for the variables kept so far, then the undecided variables, then the classes.
-  // NOLINTNEXTLINE(misc-no-recursion)
   void add_margins(const Count* cube, Count* spare, std::size_t outer, std::size_t width, unsigned left,
                    Sum* slice) {
     if (left == 0) {

@@ -59,7 +59,7 @@ class Partners {
 };
 
 // The walk ends by totalling over supersets, so what the table holds must first be differenced.
-void difference(Sum* table, unsigned bits) {  // NOLINT(misc-no-recursion)
+void difference(Sum* table, unsigned bits) {
   constexpr unsigned kSmallestTask = 15;
   if (bits <= kSmallestTask) return superset_differences(table, bits);
   const std::size_t half = std::size_t{1} << (bits - 1);

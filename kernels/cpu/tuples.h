@@ -37,7 +37,7 @@ inline const TupleTerms& unit_terms() {
 template <int kSign = 1>
 [[gnu::always_inline]] inline void deposit_tuples(const Mask* partners, unsigned count, const Sum* terms,
                                                   unsigned left, Sum* slice) {
-  std::array<Mask, 1U << kMostPartners> agreed;  // NOLINT(*-member-init)
+  std::array<Mask, 1U << kMostPartners> agreed;
   agreed[0] = static_cast<Mask>((std::uint64_t{1} << left) - 1);
   for (unsigned partner = 0; partner < count; ++partner) {
     const unsigned known = 1U << partner;

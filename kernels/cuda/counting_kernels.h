@@ -8,7 +8,6 @@
 #include "kernels/sums.h"
 #include "kernels/surrogates.h"
 
-// NOLINTBEGIN(*-avoid-c-arrays): device code cannot use std::array.
 namespace shoal::cuda {
 
 struct DeviceColumn {
@@ -341,4 +340,3 @@ struct CountByRows {
 };
 
 }  // namespace shoal::cuda
-// NOLINTEND(*-avoid-c-arrays)

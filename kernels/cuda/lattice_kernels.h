@@ -7,7 +7,6 @@
 #include "kernels/sliced_rows.h"
 #include "kernels/sums.h"
 
-// NOLINTBEGIN(*-avoid-c-arrays): device code cannot use std::array.
 namespace shoal::cuda {
 
 // Adds and removes rows. A row with n partners on a subset, earlier rows that agree with it there, is
@@ -156,4 +155,3 @@ struct GatherSums {
 };
 
 }  // namespace shoal::cuda
-// NOLINTEND(*-avoid-c-arrays)

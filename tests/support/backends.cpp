@@ -94,7 +94,6 @@ void fail_emulated_launches_after(long launches) { launches_left = launches; }
 
 const std::vector<std::string>& backend_names() {
   static const std::vector<std::string> names = [] {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe)
     if (const char* only = std::getenv("SHOAL_TEST_BACKEND")) return std::vector<std::string>{only};
     std::vector<std::string> found{"emulated"};
     if (probe_backends().back().usable) found.emplace_back("cuda");
