@@ -43,13 +43,14 @@ Ends find_ends(std::size_t variables, std::span<const Group> groups) {
   return ends;
 }
 
-std::vector<Symbols> states_of(const Frame& frame, std::span<const Group> groups, const FlowOptions& options,
-                               Backend& backend) {
+// Groups are coarsened so that a table with `axes` of them has about one cell for each row.
+std::vector<Symbols> states_of(const Frame& frame, std::span<const Group> groups, double axes,
+                               const FlowOptions& options, Backend& backend) {
   std::vector<Symbols> states;
   for (const Column& column : frame) states.push_back(column.symbols);
   if (groups.empty()) return states;
-  // A transition's table has about the cube of this many cells.
-  const auto suited = static_cast<std::size_t>(std::lround(std::cbrt(static_cast<double>(row_count(frame)))));
+  const auto suited =
+      static_cast<std::size_t>(std::lround(std::pow(static_cast<double>(row_count(frame)), 1 / axes)));
   const std::size_t most_states =
       options.max_states > 0 ? options.max_states : std::max<std::size_t>(suited, 4);
   Subsets subsets;
@@ -158,15 +159,22 @@ std::optional<std::vector<Flow>> find_flows(const Observations& window, std::spa
                                             const AnalysisOptions& options, Backend& backend,
                                             const Progress& progress) {
   const FlowOptions& flow = options.flow;
-  const std::vector<Symbols> states = states_of(window.frame, groups, flow, backend);
+  const std::vector<Symbols> states = states_of(window.frame, groups, 3, flow, backend);
   const Timeline timeline(states, window.steps,
                           {.history = flow.history, .last_delay = flow.max_delay, .given = {}});
   if (timeline.transitions() < kFewestTransitions) return std::nullopt;
   const Ends ends = find_ends(window.frame.size(), groups);
   FlowSearch search(timeline, options, backend);
   std::vector<TransferLink> links = search.run(ends, progress);
-  if (flow.conditional)
-    explain_links(timeline, links, ends.enclosing, seed_for(options.seed, Stream::conditioning), progress);
+  if (flow.conditional && links.size() > 1) {
+    const std::uint64_t seed = seed_for(options.seed, Stream::conditioning);
+    explain_links(timeline, links, ends.enclosing, seed, progress);
+    // Fine states screen off best, but their tables may be too thin to show it.
+    const std::vector<Symbols> coarser = states_of(window.frame, groups, 5, flow, backend);
+    if (coarser != states)
+      explain_links(Timeline(coarser, window.steps, timeline.embedding()), links, ends.enclosing, seed,
+                    progress);
+  }
 
   std::vector<Flow> flows;
   for (const TransferLink& link : links) {

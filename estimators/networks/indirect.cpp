@@ -24,7 +24,7 @@ constexpr double kSignificantScore = 3;
 // Shares of a link's information.
 constexpr double kLeastEffect = 0.2;    // A condition that cannot remove this much is not worth its cells.
 constexpr double kMostIfChance = 0.5;   // What may be left of an explained link, if chance could leave it,
-constexpr double kMostIfLeaked = 0.33;  // and otherwise: a binned go-between never screens off all.
+constexpr double kMostIfLeaked = 0.25;  // and otherwise: a binned go-between never screens off all.
 
 struct Measured {
   double bits = 0;
@@ -204,7 +204,7 @@ void explain_links(const Timeline& timeline, std::span<TransferLink> links,
     if (inbound[target].empty()) return;
     TargetTrial trial(timeline, inbound, enclosing, target, seed, *backend);
     for (auto weakest = inbound[target].rbegin(); weakest != inbound[target].rend(); ++weakest) {
-      (*weakest)->explained_by = trial.explain(**weakest);
+      if ((*weakest)->explained_by.empty()) (*weakest)->explained_by = trial.explain(**weakest);
       progress("conditioning flows", static_cast<double>(++done) / static_cast<double>(links.size()));
     }
   });

@@ -24,9 +24,9 @@ struct TransferLink {
   bool operator==(const TransferLink&) const = default;
 };
 
-// Fills in `explained_by` where a link's source tells little more about its target, once the target's
-// other drivers or the source's own are known. Of sources that say the same, the strongest stays direct.
-// `enclosing` gives, for each signal, the group that it is a part of, or itself; it may be empty.
+// Fills in an empty `explained_by` where a link's source tells little more about its target, once the
+// target's other drivers or the source's own are known. Of sources that say the same, the strongest stays
+// direct. `enclosing` gives, for each signal, the group that it is a part of, or itself; it may be empty.
 void explain_links(const Timeline& timeline, std::span<TransferLink> links,
                    std::span<const Variable> enclosing, std::uint64_t seed, const Progress& progress);
 

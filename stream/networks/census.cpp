@@ -26,18 +26,28 @@ class Register {
   Variable number_of(std::string_view name) {
     if (const auto found = numbers_.find(name); found != numbers_.end()) return found->second;
     if (!is_utf8(name)) throw InputError("a population's name is not UTF-8; save the file as UTF-8");
-    if (numbers_.size() == kMaxPopulations) {
+    const std::string plain = normalised(name);
+    if (const auto found = numbers_.find(plain); found != numbers_.end())
+      return numbers_[std::string(name)] = found->second;
+    if (census_.names.size() == kMaxPopulations) {
       throw InputError(fmt::format("{} is one more than the {} populations that can be compared",
                                    in_quotes(name), with_commas(kMaxPopulations)));
     }
+    std::string look = folded(name);
+    std::erase_if(look, [](char c) { return c == '.' || c == ' '; });
+    if (const auto [like, fresh] = looks_.emplace(look, name); !fresh && !Value::parse(name).is_number()) {
+      census_.caveats.push_back(
+          fmt::format("Took {} and {} for two populations.", in_quotes(like->second), in_quotes(name)));
+    }
     census_.names.emplace_back(name);
     census_.sizes.push_back(0);
-    return numbers_.emplace(name, numbers_.size()).first->second;
+    return numbers_[std::string(name)] = numbers_[plain] = static_cast<Variable>(census_.names.size() - 1);
   }
 
  private:
   Census& census_;
-  std::map<std::string, Variable, std::less<>> numbers_;
+  std::map<std::string, Variable, std::less<>> numbers_;  // By each spelling.
+  std::map<std::string, std::string> looks_;              // To notice slips of typing.
 };
 
 // Hands over each row that names a population, less that column and the ignored ones.

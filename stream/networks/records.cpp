@@ -51,6 +51,11 @@ std::optional<std::vector<Symbol>> attribute_of(const NamedSignal& column, Codin
       return std::move(coded.symbols);
     }
   }
+  if (const std::size_t texts = std::ranges::count_if(values, &Value::is_text);
+      texts > 0 && 2 * texts < present) {
+    census.caveats.push_back(fmt::format("Took {} among the numbers of {} as symbols like them.",
+                                         counted(texts, "text value"), in_quotes(column.name)));
+  }
   Column ranks = rank_values(values, values.size()).value();
   if (rule.method == Method::automatic && !alone && ranks.alphabet == present && present >= kFewestIds) {
     set_aside(column.name, "no value repeats, as in an id", census);

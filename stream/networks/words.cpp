@@ -60,20 +60,30 @@ void for_each_word(std::string_view text, const Visit& visit) {
   }
 }
 
-// In lower case and composed, with a plain apostrophe, as the stemmers expect.
-std::string folded(std::string_view word) {
+// Takes over what libunistring allocated.
+std::string adopt(std::uint8_t* bytes, std::size_t size) {
+  const std::unique_ptr<std::uint8_t, void (*)(void*)> owned(bytes, std::free);
+  if (!owned) throw std::bad_alloc();
+  return {bytes, bytes + size};
+}
+
+}  // namespace
+
+std::string normalised(std::string_view text) {
   std::size_t size = 0;
-  const std::unique_ptr<std::uint8_t, void (*)(void*)> lower(
-      u8_tolower(bytes_of(word), word.size(), nullptr, UNINORM_NFC, nullptr, &size), std::free);
-  if (!lower) throw std::bad_alloc();
-  std::string plain(lower.get(), lower.get() + size);
+  std::uint8_t* bytes = u8_normalize(UNINORM_NFKC, bytes_of(text), text.size(), nullptr, &size);
+  return adopt(bytes, size);
+}
+
+std::string folded(std::string_view text) {
+  std::size_t size = 0;
+  std::uint8_t* bytes = u8_tolower(bytes_of(text), text.size(), nullptr, UNINORM_NFKC, nullptr, &size);
+  std::string plain = adopt(bytes, size);
   constexpr std::string_view kCurly = "’";
   for (std::size_t at = plain.find(kCurly); at != std::string::npos; at = plain.find(kCurly, at))
     plain.replace(at, kCurly.size(), "'");
   return plain;
 }
-
-}  // namespace
 
 Vocabulary::Vocabulary(const Settings& settings)
     : english_(settings.populations.language == "english" || settings.populations.language == "en"),

@@ -15,6 +15,11 @@ struct sb_stemmer;
 
 namespace shoal {
 
+// Both take UTF-8. One form for the ways in which Unicode can write the same characters;
+std::string normalised(std::string_view text);
+// and also in lower case, with a plain apostrophe, as the stemmers expect.
+std::string folded(std::string_view text);
+
 // Turns UTF-8 text into the stems of its content words. Throws SettingsError and InputError.
 class Vocabulary {
  public:

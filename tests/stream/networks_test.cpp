@@ -131,6 +131,12 @@ TEST_CASE("a record is its row's tuple, without ids or incomplete rows") {
   CHECK_THROWS_WITH(populations_of("place,a\nx,1\n"), ContainsSubstring("--by"));
 }
 
+TEST_CASE("a population is one however Unicode spells it, and a near miss is pointed out") {
+  const PopulationReport report = populations_of("site,a\ns\u00fcd,1\nsu\u0308d,1\nS\u00fcd.,1\n");
+  CHECK(report.populations.size() == 2);
+  CHECK_THAT(report.caveats.at(0), ContainsSubstring("for two populations"));
+}
+
 TEST_CASE("genotypes give the network of their gametes") {
   const Texts genotypes{"populations.records=genotypes"};
   const PopulationReport expanded =
