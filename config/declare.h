@@ -58,6 +58,7 @@ inline Setting variable_sets(std::string_view key, std::map<std::string, std::ve
   return {key, help, "a map of names to lists of variables", "none", Shape::map, assign, true};
 }
 
+std::vector<Setting> declare_daemon_settings(Settings& settings);
 std::vector<Setting> declare_network_settings(Settings& settings);
 void check_network_settings(const Settings& settings);
 

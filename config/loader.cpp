@@ -1,6 +1,7 @@
 #include "config/loader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
@@ -58,7 +59,7 @@ bool is_under(std::string_view key, std::string_view section) {
 
 class Loader {
  public:
-  explicit Loader(Settings& settings) : declared_(declare_settings(settings)) {}
+  explicit Loader(Settings& settings) : declared_(declare_settings(settings)), written_(settings.written) {}
 
   void read_file(const std::string& path) {
     file_ = path;
@@ -149,12 +150,14 @@ class Loader {
         add(node);
       }
       setting.assign(given);
+      written_[key] = fmt::format("{}", fmt::join(given.items, "\n"));
     } catch (const BadValue& error) {
       refuse(key, error.what());  // Never the value, which may be a secret.
     }
   }
 
   std::vector<Setting> declared_;
+  std::map<std::string, std::string>& written_;
   std::set<std::string> seen_;  // Keys set by the current source.
   std::string file_;            // Empty while reading an assignment.
   int line_ = 0;

@@ -171,6 +171,7 @@ std::vector<Setting> declare_settings(Settings& s) {
       scalar("http.listen", s.listen, host_and_port(),
              "Serves `/metrics`, `/healthz` and `/readyz`, without authentication. Port 0 picks a free one."),
   };
+  for (Setting& setting : declare_daemon_settings(s)) declared.push_back(std::move(setting));
   for (Setting& setting : declare_network_settings(s)) declared.push_back(std::move(setting));
   return declared;
 }

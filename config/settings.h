@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "config/daemon_settings.h"
 #include "config/network_settings.h"
 #include "config/time.h"
 #include "estimators/options.h"
@@ -131,6 +132,8 @@ struct Settings {
   Limits limits;
   std::optional<std::size_t> threads;  // Unset: all cores.
   Address listen{.host = "127.0.0.1", .port = 9464};
+  DaemonSettings daemon;
+  std::map<std::string, std::string> written;  // Each value as the user gave it, by key. May hold secrets.
 };
 
 // The words that settings and reports use.

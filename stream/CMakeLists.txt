@@ -6,15 +6,8 @@ find_package(TBB REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 set(cold_sources
-  daemon/bookmark.cpp
-  daemon/http_server.cpp
-  daemon/metrics.cpp
-  kafka/client.cpp
-  kafka/embedded_broker.cpp
   log.cpp)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS "${SHOAL_COLD_CODE}")
-set_source_files_properties(daemon/daemon.cpp daemon/metrics.cpp
-  PROPERTIES COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
 
 add_library(shoal_stream STATIC
   ${cold_sources}
@@ -22,9 +15,6 @@ add_library(shoal_stream STATIC
   coding/bins.cpp
   coding/coding.cpp
   coding/signal.cpp
-  daemon/daemon.cpp
-  daemon/partition.cpp
-  daemon/publisher.cpp
   decode/csv_reader.cpp
   decode/decoder.cpp
   decode/file_reader.cpp
@@ -32,8 +22,6 @@ add_library(shoal_stream STATIC
   decode/line_reader.cpp
   decode/record_codec.cpp
   file_pipeline.cpp
-  kafka/consumer.cpp
-  kafka/producer.cpp
   report.cpp
   report_json.cpp
   snapshot.cpp
@@ -53,3 +41,4 @@ target_link_libraries(shoal_stream
   PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::rdkafka prometheus-cpp::core
           simdjson::simdjson spdlog::spdlog TBB::tbb ${CSV_LIBRARY})
 add_subdirectory(networks)
+include(daemon/sources.cmake)

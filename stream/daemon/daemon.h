@@ -12,10 +12,10 @@ namespace shoal {
 // Throws SettingsError for what the daemon could not start with. Needs no network.
 void check_daemon_settings(const Settings& settings);
 
-// Kafka in, Kafka out. One thread polls, cuts windows and publishes; workers analyse.
+// Kafka in, Kafka out. One thread polls, cuts windows and stages transactions; workers analyse.
 class Daemon {
  public:
-  // Starts serving HTTP and connecting. `on_report` hears of each report as it is sent, on run()'s thread.
+  // Starts serving HTTP. `on_report` hears of each report once it is committed, on run()'s thread.
   Daemon(Settings settings, const std::atomic<bool>& stop, std::function<void(const Report&)> on_report = {});
   ~Daemon();
 

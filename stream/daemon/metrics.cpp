@@ -28,7 +28,11 @@ std::vector<prometheus::MetricFamily> gauges_of(const Status& status) {
   };
   gauge("shoal_build_info", "Always 1, labelled with the version.")({{"version", SHOAL_VERSION}}, 1);
   gauge("shoal_partitions", "Input partitions assigned to this process.")({}, status.partitions);
-  gauge("shoal_systems", "Systems with a window in this process.")({}, status.systems.size());
+  gauge("shoal_systems", "Systems with a window in this process.")({}, status.systems);
+  gauge("shoal_ready", "1 while /readyz answers 200.")({}, status.unready.empty());
+  gauge("shoal_partitions_restoring", "Partitions whose state is still being read.")({}, status.restoring);
+  gauge("shoal_state_bytes", "Memory set aside for the systems, of limits.memory.")({}, status.state_bytes);
+  gauge("shoal_waiting_for_schema", "1 while input waits for the schema registry.")({}, status.obstructed);
   gauge("shoal_analyses_pending", "Windows being analysed or waiting for a thread.")({},
                                                                                      status.analyses_pending);
   gauge("shoal_input_paused", "1 while input waits for analysis or publishing to catch up.")({},
@@ -44,7 +48,7 @@ std::vector<prometheus::MetricFamily> gauges_of(const Status& status) {
   const auto variables = gauge("shoal_variables", "Variables analysed in the system's latest report.");
   const auto set_aside =
       gauge("shoal_variables_set_aside", "Variables set aside in the system's latest report.");
-  for (const SystemStatus& system : status.systems) {
+  for (const SystemStatus& system : status.listed) {
     prometheus::Labels labels = labels_of(system.source);
     labels["system"] = system.name;
     warm_up(labels, system.warm_up);
@@ -64,6 +68,7 @@ struct Metrics::Series {
   std::map<Tally, prometheus::Counter*> counts;
   std::map<Cause, prometheus::Counter*> rejects;
   std::vector<prometheus::Counter*> events;  // By type.
+  std::vector<prometheus::Counter*> troubles;
   prometheus::Family<prometheus::Histogram>* analyses = nullptr;
   std::mutex mutex;  // Guards the pointer below, so that a scrape never holds up the daemon.
   std::shared_ptr<const Status> status = std::make_shared<Status>();
@@ -77,17 +82,28 @@ Metrics::Metrics() : series_(std::make_unique<Series>()) {
     series_->counts[tally] = &family(name, help).Add({});
   };
   counter(Tally::snapshots, "shoal_snapshots_total", "New snapshots taken into a window.");
-  counter(Tally::replayed, "shoal_replayed_messages_total", "Messages read again, as after a restart.");
-  counter(Tally::reports, "shoal_reports_total", "Reports sent.");
+  counter(Tally::rekeyed, "shoal_rekeyed_records_total", "Records sent through the re-keyed topic.");
+  counter(Tally::reports, "shoal_reports_total", "Reports made.");
+  counter(Tally::skipped, "shoal_skipped_windows_total", "Windows passed over to keep up.");
   counter(Tally::analysis_failures, "shoal_analysis_failures_total",
           "Windows whose search was too large to run.");
   counter(Tally::gpu_fallbacks, "shoal_gpu_fallbacks_total",
           "Windows redone on the CPU after the GPU failed.");
-  counter(Tally::oversized, "shoal_oversized_outputs_total",
-          "Reports and rejects dropped as too large for Kafka.");
-  counter(Tally::kafka_errors, "shoal_kafka_errors_total", "Kafka errors that shoal waits out or retries.");
+  counter(Tally::oversized, "shoal_oversized_outputs_total", "Outputs that were too large for their topic.");
+  counter(Tally::commits, "shoal_commits_total", "Transactions committed.");
+  counter(Tally::aborts, "shoal_aborts_total", "Transactions aborted and tried again, as in a rebalance.");
+  counter(Tally::state_bytes, "shoal_state_written_bytes_total", "State committed, before compression.");
+  counter(Tally::discarded_states, "shoal_discarded_states_total", "Partitions whose state was unusable.");
+  counter(Tally::expired, "shoal_expired_systems_total", "Systems forgotten after a long silence.");
+  counter(Tally::evicted, "shoal_evicted_systems_total", "Systems dropped for outgrowing limits.memory.");
+  counter(Tally::lost_offsets, "shoal_lost_offsets_total", "Input offsets deleted before shoal read them.");
+  counter(Tally::rewinds, "shoal_input_rewinds_total", "Times that an input partition began again.");
+  counter(Tally::reconnects, "shoal_reconnects_total", "Times that shoal started over from its last commit.");
+  auto& troubles = family("shoal_kafka_errors_total", "Kafka errors that shoal waits out or retries.");
+  for (const std::string_view cause : kTroubleNames)
+    series_->troubles.push_back(&troubles.Add({{"cause", std::string(cause)}}));
   auto& rejects = family("shoal_rejects_total", "Messages that could not be used.");
-  for (const Cause cause : {Cause::malformed, Cause::unsupported, Cause::limit}) {
+  for (const Cause cause : kCauses) {
     series_->rejects[cause] = &rejects.Add({{"cause", std::string(name_of(cause))}});
   }
   auto& events = family("shoal_events_total", "Changes announced.");
@@ -105,9 +121,17 @@ void Metrics::add(Tally tally, std::size_t amount) {
   series_->counts.at(tally)->Increment(static_cast<double>(amount));
 }
 
-void Metrics::add_reject(Cause cause) { series_->rejects.at(cause)->Increment(); }
+void Metrics::add(const Counts& counts) {
+  for (const auto& [tally, count] : counts.tallies) add(tally, count);
+  for (const auto& [cause, count] : counts.rejects)
+    series_->rejects.at(cause)->Increment(static_cast<double>(count));
+  for (const auto& [type, count] : counts.events)
+    series_->events.at(static_cast<std::size_t>(type))->Increment(static_cast<double>(count));
+}
 
-void Metrics::add_event(EventType type) { series_->events.at(static_cast<std::size_t>(type))->Increment(); }
+std::function<void(Trouble)> Metrics::trouble_counter() {
+  return [this](Trouble trouble) { series_->troubles.at(static_cast<std::size_t>(trouble))->Increment(); };
+}
 
 void Metrics::add_analysis(std::string_view backend, double seconds) {
   const prometheus::Histogram::BucketBoundaries buckets{0.001, 0.004, 0.016, 0.0625, 0.25, 1, 4, 16, 64, 256};
@@ -120,12 +144,14 @@ void Metrics::set_status(Status status) {
   series_->status.swap(next);
 }
 
+std::shared_ptr<const Status> Metrics::status() const {
+  const std::scoped_lock lock(series_->mutex);
+  return series_->status;
+}
+
 std::string Metrics::render() const {
-  std::unique_lock lock(series_->mutex);
-  const std::shared_ptr<const Status> status = series_->status;
-  lock.unlock();
   const prometheus::TextSerializer serializer;
-  return serializer.Serialize(series_->registry.Collect()) + serializer.Serialize(gauges_of(*status));
+  return serializer.Serialize(series_->registry.Collect()) + serializer.Serialize(gauges_of(*status()));
 }
 
 }  // namespace shoal

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -13,12 +15,28 @@ namespace shoal {
 
 enum class Tally : std::uint8_t {
   snapshots,
-  replayed,
+  rekeyed,
   reports,
+  skipped,
   analysis_failures,
   gpu_fallbacks,
   oversized,
-  kafka_errors,
+  commits,
+  aborts,
+  state_bytes,
+  discarded_states,
+  expired,
+  evicted,
+  lost_offsets,
+  rewinds,
+  reconnects,
+};
+
+// What a transaction adds to the counters once it is committed.
+struct Counts {
+  std::map<Tally, std::size_t> tallies;
+  std::map<Cause, std::size_t> rejects;
+  std::map<EventType, std::size_t> events;
 };
 
 // Any thread may call any of these.
@@ -28,10 +46,11 @@ class Metrics {
   ~Metrics();
 
   void add(Tally tally, std::size_t amount = 1);
-  void add_reject(Cause cause);
-  void add_event(EventType type);
+  void add(const Counts& counts);
+  std::function<void(Trouble)> trouble_counter();
   void add_analysis(std::string_view backend, double seconds);
   void set_status(Status status);
+  std::shared_ptr<const Status> status() const;
 
   // In Prometheus's text format.
   std::string render() const;

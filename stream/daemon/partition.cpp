@@ -10,211 +10,261 @@
 namespace shoal {
 namespace {
 
-constexpr std::string_view kUnkeyedSystem = "default";
-constexpr std::size_t kRejectOverhead = 512;
-constexpr std::size_t kReportBytesPerVariable = 1024;
-constexpr std::size_t kWindowBytesPerValue = sizeof(Symbol) + sizeof(double);
-constexpr std::size_t kMetadataSlack = 16;  // `published` grows while the marks stay.
+constexpr std::size_t kSystemOverhead = 4096;
+constexpr std::chrono::seconds kLogPeriod{10};
+
+Fingerprint fingerprint_with_routing(const Settings& settings) {
+  Fingerprint fingerprint = fingerprint_of(settings);
+  if (rekeying_of(settings) == Rekeying::everything) fingerprint["input.rekey"] = 1;
+  return fingerprint;
+}
+
+std::size_t bytes_of(const StoredSystem& system) {
+  return kSystemOverhead + system.stream().bytes() + system.tracker()->size();
+}
 
 }  // namespace
 
-Partition::Partition(TopicPartition source, const std::optional<Commit>& commit, Intake& intake)
-    : source_(std::move(source)), intake_(intake) {
-  if (!commit) return;
-  const std::optional<Bookmark> bookmark = to_bookmark(*commit);
-  if (!bookmark) {
-    log(Level::warning,
-        fmt::format("{}: offset {} was not committed by shoal, so its systems count from 0 again",
-                    source_.to_string(), commit->offset));
+Intake::Intake(const Settings& given, MessageLimits limits, Analyst& shared_analyst)
+    : settings(given),
+      message_limits(std::move(limits)),
+      fingerprint(fingerprint_with_routing(given)),
+      rekeying(rekeying_of(given)),
+      analyst(shared_analyst),
+      decoder(make_decoder(given)) {}
+
+Partition::Partition(TopicPartition source, Restored restored, Intake& intake)
+    : source_(std::move(source)),
+      is_rekeyed_(source_.topic == rekeyed_topic(intake.settings)),
+      intake_(intake),
+      journal_({state_topic(intake.settings, source_.topic), source_.partition}, restored.next),
+      outbox_(intake.settings, intake.message_limits),
+      position_(restored.position.value()) {
+  for (auto& [stored, unpublished] : restored.systems) {
+    const std::size_t bytes = bytes_of(stored);
+    submit(adopt(std::move(stored), bytes), unpublished);
   }
-  restored_ = bookmark.value_or(Bookmark{.resume = commit->offset, .published = commit->offset, .marks = {}});
-  last_fitting_ = restored_;
 }
 
 Partition::~Partition() {
-  for (const Waiting& waiting : outbox_) {
-    intake_.waiting_bytes -= waiting.bytes;
-    if (const auto* analysis = std::get_if<std::shared_ptr<Analysis>>(&waiting.output))
-      (*analysis)->cancelled = true;
-  }
-  for (const auto& [name, system] : systems_) {
-    if (--intake_.partitions_of_system[name] == 0) intake_.partitions_of_system.erase(name);
-  }
+  tray_->closed = true;
+  for (const auto& [name, system] : systems_) release(system);
 }
 
-void Partition::check_start(Offset first) {
-  if (first < restored_.resume) {
-    log(Level::warning,
-        fmt::format("{} now ends before the committed offset, so its systems count from 0 again",
-                    source_.to_string()));
-    restored_ = last_fitting_ = {};
-  } else if (first > restored_.resume && !restored_.marks.empty()) {
-    log(Level::warning,
-        fmt::format("{} no longer holds offsets {} to {}; snapshots there are lost, and not counted",
-                    source_.to_string(), restored_.resume, first - 1));
+std::optional<NotNow> Partition::take(const Incoming& message) {
+  Origin origin{message.topic, message.partition, message.offset, message.key, message.value};
+  Outcome refusal;
+  if (message.is_end) {
+    changed_ = changed_ || position_ != message.offset;
+    position_ = message.offset;
+    return std::nullopt;
   }
-}
-
-Partition::Taken Partition::take(const Incoming& message) {
-  Taken taken;
-  if (!position_) check_start(message.offset);
-  // librdkafka can deliver messages again after a pause.
-  if (position_ && message.offset < *position_) {
-    taken.replayed = true;
-    return taken;
+  if (!message.value) {
+    refusal = Refusal{Cause::unsupported, "the message has no value"};
+  } else if (is_rekeyed_) {
+    refusal = read_rekeyed(*message.value, rekeyed_record_, origin);
+    if (!refusal) refusal = add(rekeyed_record_);
+  } else {
+    Message input{.key = message.key, .value = *message.value};
+    if (message.timestamp >= 0 && message.timestamp <= INT64_MAX / kMillisecond)
+      input.timestamp = message.timestamp * kMillisecond;
+    Decoded decoded = intake_.decoder->decode(input);
+    if (auto* later = std::get_if<NotNow>(&decoded)) return std::move(*later);
+    auto* refused = std::get_if<Refusal>(&decoded);
+    refusal = refused != nullptr ? std::move(*refused) : route(std::get<0>(decoded), origin);
   }
+  if (refusal) outbox_.reject(origin, *refusal);
   position_ = message.offset + 1;
-  taken.replayed = message.offset < restored_.published;
-  Outcome refusal = ingest(message, taken);
-  if (refusal && !taken.replayed) {
-    Reject reject{.refusal = std::move(*refusal),
-                  .offset = message.offset,
-                  .key = std::string(message.key),
-                  .value = std::optional<std::string>(message.value)};
-    enqueue({.offset = message.offset,
-             .output = std::move(reject),
-             .needed_after = {},
-             .bytes = kRejectOverhead + message.key.size() + message.value.value_or("").size()});
-  }
-  return taken;
-}
-
-Outcome Partition::admit(std::string_view name) const {
-  const Limits& limits = intake_.settings.limits;
-  if (name.size() > limits.name_bytes) {
-    return Refusal{Cause::limit,
-                   fmt::format("the key is longer than limits.name_bytes ({})", limits.name_bytes)};
-  }
-  if (!is_utf8(name) || printable(name) != name) {
-    return Refusal{Cause::unsupported, "the key names the system, so it must be printable UTF-8 text"};
-  }
-  if (intake_.partitions_of_system.size() >= limits.systems) {
-    return Refusal{Cause::limit,
-                   fmt::format("the key is new, and limits.systems ({}) is reached", limits.systems)};
-  }
+  changed_ = true;
   return std::nullopt;
 }
 
-Outcome Partition::ingest(const Incoming& message, Taken& taken) {
-  if (!message.value) return Refusal{Cause::unsupported, "the message has no value"};
-  const std::string_view name = message.key.empty() ? kUnkeyedSystem : message.key;
-  auto found = systems_.find(name);
-  std::optional<System> fresh;  // Kept only if its first snapshot is good, so that junk makes no systems.
-  if (found == systems_.end()) {
-    if (Outcome refusal = admit(name)) return refusal;
-    const auto restored = restored_.marks.find(stable_hash(name));
-    const Mark first = restored == restored_.marks.end() ? Mark{0, message.offset} : restored->second;
-    if (message.offset < first.offset) return std::nullopt;
-    fresh = {.state = SystemState(first.number),
-             .needed = {first.number, message.offset},
-             .leading = {},
-             .status = {}};
+Outcome Partition::route(std::span<const Record> records, Origin origin) {
+  origin.truncated = records.size() > 1;  // A copy for each would grow with the square of the message.
+  Outcome first;
+  std::size_t refused = 0;
+  for (const Record& record : records) {
+    const bool placed_by_key = record.system == origin.key && record.system != kUnkeyedSystem;
+    const bool stays =
+        intake_.rekeying == Rekeying::nothing || (intake_.rekeying == Rekeying::unkeyed && placed_by_key);
+    Outcome refusal = stays ? add(record) : outbox_.rekey(record, origin);
+    if (refusal && refused++ == 0) first = std::move(refusal);
   }
-  if (Outcome refusal = intake_.decoder.decode(*message.value, intake_.snapshot)) return refusal;
-  if (Outcome refusal = (fresh ? *fresh : found->second).state.add(intake_.snapshot, intake_.settings))
-    return refusal;
-  if (fresh) {
-    fresh->status.name = name;
-    fresh->status.source = source_;
-    found = systems_.emplace(name, std::move(*fresh)).first;
-    if (++intake_.partitions_of_system[found->first] == 2) {
-      log(Level::warning,
-          fmt::format("system {} arrives on more than one partition, and each has its own window; "
-                      "give every system one key on one topic",
-                      in_quotes(name)));
-    }
-  }
-  taken.snapshot = true;
-  taken.analysis = advance(found->second, message.offset);
-  return std::nullopt;
+  if (first && records.size() > 1)
+    first->reason +=
+        fmt::format(" ({} of the message's {} were refused)", refused, counted(records.size(), "record"));
+  return first;
 }
 
-std::shared_ptr<Analysis> Partition::advance(System& system, Offset offset) {
+Outcome Partition::add(const Record& record) {
   const Settings& settings = intake_.settings;
-  const Mark latest{system.state.next() - 1, offset};
-  if (system.state.next() % settings.window.hop_or_default() == 0) system.leading.push_back(latest);
-  if (!system.state.window_due(settings.window)) return nullptr;
-
-  // Cut even while replaying, since cutting is what fixes the coding.
-  CodedWindow window = system.state.cut_window(settings);
-  while (!system.leading.empty() && system.leading.front().number < window.summary.first)
-    system.leading.pop_front();
-  const Mark needed = system.leading.empty() ? latest : system.leading.front();
-  if (offset < restored_.published) {
-    system.needed = needed;
-    return nullptr;
+  std::vector<CodedWindow> windows;
+  const auto found = systems_.find(record.system);
+  System* system = found == systems_.end() ? nullptr : &found->second;
+  std::uint64_t snapshots = 0;
+  std::size_t unwritten = 0;
+  if (system != nullptr) {
+    snapshots = system->stored.stream().snapshots();
+    unwritten = system->stored.unwritten_bytes();
+    if (Outcome refusal = system->stored.add(record, settings, intake_.now, windows)) return refusal;
+  } else {
+    const std::size_t full = kSystemOverhead + record.fields.size() * sizeof(Value) * *settings.window.size;
+    if (Outcome refusal = find_room(full)) return refusal;
+    StoredSystem fresh{
+        std::string(record.system)};  // Kept only if the record is good: junk makes no systems.
+    if (Outcome refusal = fresh.add(record, settings, intake_.now, windows)) return refusal;
+    system = &adopt(std::move(fresh), full);
   }
-  auto analysis = std::make_shared<Analysis>();
-  analysis->system = system.status.name;
-  analysis->window = std::move(window);
-  const std::size_t variables =
-      analysis->window.summary.variables.size() + analysis->window.summary.set_aside.size();
-  enqueue({.offset = offset,
-           .output = analysis,
-           .system = &system,
-           .needed_after = needed,
-           .bytes =
-               (kReportBytesPerVariable + kWindowBytesPerValue * analysis->window.summary.rows) * variables});
-  return analysis;
+  outbox_.counts().tallies[Tally::snapshots] += system->stored.stream().snapshots() - snapshots;
+  unwritten_bytes_ += system->stored.unwritten_bytes() - unwritten;
+  submit(*system, windows);
+  return std::nullopt;
 }
 
-void Partition::enqueue(Waiting waiting) {
-  intake_.waiting_bytes += waiting.bytes;
-  outbox_.push_back(std::move(waiting));
+Outcome Partition::find_room(std::size_t bytes) const {
+  const Limits& limits = intake_.settings.limits;
+  const std::size_t systems = intake_.partitions_of_system.size();
+  if (systems >= limits.systems) {
+    return Refusal{Cause::limit,
+                   fmt::format("the system is new, and limits.systems ({}) is reached", limits.systems)};
+  }
+  // A first reading may be of one variable among many, so a system is taken to be no smaller than the usual.
+  const std::size_t usual =
+      intake_.settings.input.interval && systems > 0 ? intake_.granted_bytes / systems : 0;
+  if (intake_.granted_bytes + std::max(bytes, usual) > limits.memory) {
+    return Refusal{Cause::limit,
+                   fmt::format("the system is new, and its window would not fit in limits.memory ({})",
+                               counted(limits.memory, "byte"))};
+  }
+  return std::nullopt;
 }
 
-void Partition::drain(const std::function<bool(const Output&)>& send) {
-  for (; !outbox_.empty(); outbox_.pop_front()) {
-    const Waiting& waiting = outbox_.front();
-    const auto* slot = std::get_if<std::shared_ptr<Analysis>>(&waiting.output);
-    if (slot != nullptr && !(*slot)->done) return;
-    Report* report = slot != nullptr && (*slot)->report ? &*(*slot)->report : nullptr;
-    if (report != nullptr && intake_.partitions_of_system.at(report->heading.system) > 1) {
-      const std::string caveat =
-          fmt::format("This system arrives on more than one partition, and this report covers only {}.",
-                      source_.to_string());
-      if (std::ranges::count(report->heading.caveats, caveat) == 0) report->heading.caveats.push_back(caveat);
-    }
-    if (report != nullptr && !std::exchange((*slot)->tracked, true)) {
-      waiting.system->tracker.follow(*report, (*slot)->window, intake_.settings);
-    }
-    if (!send(waiting.output)) return;
-
-    intake_.waiting_bytes -= waiting.bytes;
-    if (waiting.system != nullptr) waiting.system->needed = waiting.needed_after;
-    if (report != nullptr) waiting.system->status.take_figures(*report);
-  }
-}
-
-std::optional<Commit> Partition::commit() {
-  if (!position_ || *position_ < restored_.published) return std::nullopt;
-  Bookmark bookmark;
-  bookmark.resume = bookmark.published = outbox_.empty() ? *position_ : outbox_.front().offset;
-  for (const auto& [name, system] : systems_) {
-    bookmark.resume = std::min(bookmark.resume, system.needed.offset);
-    if (system.needed.number > 0) bookmark.marks[stable_hash(name)] = system.needed;
-  }
-  Commit commit = to_commit(bookmark);
-  if (commit.metadata.size() + kMetadataSlack <= kMaxMetadataBytes) {
-    last_fitting_ = std::move(bookmark);
-    return commit;
-  }
-  // The older marks are still right. They only make a restart read more.
-  if (!std::exchange(overflow_logged_, true)) {
+Partition::System& Partition::adopt(StoredSystem stored, std::size_t granted_bytes) {
+  std::string name = stored.name();
+  if (++intake_.partitions_of_system[name] == 2) {
     log(Level::warning,
-        fmt::format("{} holds too many systems for a commit to list, so a restart will read again "
-                    "from offset {}; more partitions would avoid that",
-                    source_.to_string(), last_fitting_.resume));
+        fmt::format("system {} arrives on more than one partition, and each has its own window; "
+                    "set input.rekey=true to analyse it whole",
+                    in_quotes(name)));
   }
-  last_fitting_.published = bookmark.published;
-  return to_commit(last_fitting_);
+  intake_.granted_bytes += granted_bytes;
+  System system{.stored = std::move(stored), .granted_bytes = granted_bytes};
+  system.line = Analyst::open(system.stored, tray_);
+  return systems_.emplace(std::move(name), std::move(system)).first->second;
 }
 
-void Partition::describe(std::vector<SystemStatus>& systems) const {
-  const auto size = static_cast<double>(intake_.settings.window.size.value_or(kDaemonWindow));
+void Partition::release(const System& system) {
+  intake_.granted_bytes -= system.granted_bytes;
+  const auto count = intake_.partitions_of_system.find(system.stored.name());
+  if (--count->second == 0) intake_.partitions_of_system.erase(count);
+}
+
+Partition::Systems::iterator Partition::forget(Systems::iterator system) {
+  release(system->second);
+  journal_.drop(system->first);
+  changed_ = true;
+  return systems_.erase(system);
+}
+
+// `windows` are the last that the system cut.
+void Partition::submit(System& system, std::vector<CodedWindow>& windows) {
+  std::uint64_t number = system.stored.windows() - windows.size();
+  for (CodedWindow& window : windows) {
+    std::string caveat;
+    if (intake_.partitions_of_system.at(system.stored.name()) > 1) {
+      caveat = fmt::format("This system arrives on more than one partition, and this report covers only {}.",
+                           source_.to_string());
+    }
+    window_bytes_ += Analyst::bytes_of(window);
+    window_bytes_ -= intake_.analyst.submit(system.line, number++, std::move(window), std::move(caveat));
+  }
+}
+
+void Partition::collect() {
+  for (Result& result : intake_.analyst.collect(*tray_)) {
+    if (result.fatal) std::rethrow_exception(result.fatal);
+    System& system = systems_.at(result.system);
+    window_bytes_ -= result.window_bytes;
+    outbox_.counts().tallies[Tally::skipped] += result.number - system.stored.published();
+    system.stored.publish(result.number + 1, result.tracker);
+    unwritten_bytes_ += result.tracker->size();
+    if (result.report) system.latest = SystemStatus::figures_of(*result.report);
+    outbox_.publish(std::move(result));
+    changed_ = true;
+  }
+}
+
+void Partition::expire() {
+  for (auto system = systems_.begin(); system != systems_.end();) {
+    const StoredSystem& stored = system->second.stored;
+    if (stored.has_unpublished() ||
+        intake_.now - stored.last_heard() <= intake_.settings.daemon.expire_after) {
+      ++system;
+      continue;
+    }
+    log(Level::info,
+        fmt::format("forgot system {}, silent for daemon.expire_after", in_quotes(stored.name())));
+    ++outbox_.counts().tallies[Tally::expired];
+    system = forget(system);
+  }
+}
+
+// A system may grow after it was let in, as new variables join it.
+void Partition::settle_memory() {
+  for (auto entry = systems_.begin(); entry != systems_.end();) {
+    System& system = entry->second;
+    const std::size_t needed = system.stored.changed() ? bytes_of(system.stored) : 0;
+    const std::size_t more = std::max(needed, system.granted_bytes) - system.granted_bytes;
+    if (intake_.granted_bytes + more <= intake_.settings.limits.memory) {
+      intake_.granted_bytes += more;
+      system.granted_bytes += more;
+    } else if (more > system.granted_bytes / 2 && !system.stored.has_unpublished()) {
+      if (thread_local Throttle quiet(kLogPeriod); quiet.due()) {
+        log(Level::error, fmt::format("dropped the window of system {}, which outgrew limits.memory",
+                                      in_quotes(entry->first)));
+      }
+      ++outbox_.counts().tallies[Tally::evicted];
+      entry = forget(entry);
+      continue;
+    }
+    ++entry;
+  }
+}
+
+std::shared_ptr<const Batch> Partition::stage() {
+  if (staged_ || !changed_) return staged_;
+  settle_memory();
+  std::vector<StoredSystem*> stored;
+  stored.reserve(systems_.size());
+  for (auto& [name, system] : systems_) stored.push_back(&system.stored);
+
+  Batch batch = outbox_.take();
+  const std::size_t outputs = batch.messages.size();
+  batch.commit = journal_.write(position_, stored, intake_.fingerprint,
+                                intake_.message_limits.at(journal_.target().topic), batch.messages);
+  for (const Outgoing& piece : std::span(batch.messages).subspan(outputs))
+    batch.counts.tallies[Tally::state_bytes] += piece.bytes();
+  batch.bytes += batch.counts.tallies[Tally::state_bytes];
+  changed_ = false;
+  unwritten_bytes_ = 0;
+  return staged_ = std::make_shared<Batch>(std::move(batch));
+}
+
+void Partition::confirm(Offset state_end) {
+  journal_.confirm(state_end);
+  staged_.reset();
+}
+
+void Partition::describe(Status& status) const {
+  const Settings& settings = intake_.settings;
+  status.systems += systems_.size();
   for (const auto& [name, system] : systems_) {
-    systems.push_back(system.status);
-    systems.back().warm_up = std::min(1.0, static_cast<double>(system.state.held()) / size);
+    if (status.listed.size() == settings.daemon.listed_systems) return;
+    const auto held = static_cast<double>(system.stored.stream().held());
+    status.listed.push_back({.name = name,
+                             .source = source_,
+                             .warm_up = std::min(1.0, held / static_cast<double>(*settings.window.size)),
+                             .latest = system.latest});
   }
 }
 

@@ -1,120 +1,100 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
-#include <deque>
-#include <exception>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
-#include <variant>
 #include <vector>
 
-#include "stream/daemon/bookmark.h"
+#include "stream/daemon/outbox.h"
 #include "stream/daemon/status.h"
-#include "stream/decode/json_decoder.h"
-#include "stream/report.h"
-#include "stream/system_state.h"
-#include "stream/track/tracker.h"
+#include "stream/decode/decoder.h"
+#include "stream/store/recovery.h"
 
 namespace shoal {
 
-// One window on its way through a worker, which fills in `report` or `error` and then sets `done`.
-struct Analysis {
-  std::string system;
-  CodedWindow window;
-  std::optional<Report> report;
-  std::vector<Outgoing> networks;  // Still to be sent, beside the report.
-  std::exception_ptr error;
-  bool tracked = false;
-  std::size_t messages_sent = 0;  // Of the report and its events.
-  std::atomic<bool> done = false;
-  std::atomic<bool> cancelled = false;
-};
-
-struct Reject {
-  Refusal refusal;
-  Offset offset = 0;
-  std::string key;
-  std::optional<std::string> value;
-};
-
 // What the partitions of one process share.
 struct Intake {
-  explicit Intake(const Settings& given) : settings(given), decoder(given.limits.message_bytes) {}
+  Intake(const Settings& given, MessageLimits limits, Analyst& shared_analyst);
 
   const Settings& settings;
-  JsonDecoder decoder;
-  Snapshot snapshot;
+  const MessageLimits message_limits;
+  const Fingerprint fingerprint;
+  const Rekeying rekeying;
+  Analyst& analyst;
+  std::unique_ptr<Decoder> decoder;
   std::unordered_map<std::string, std::size_t> partitions_of_system;
-  std::size_t waiting_bytes = 0;  // Roughly, in all outboxes.
+  std::size_t granted_bytes = 0;  // Of `limits.memory`.
+  Time now = 0;                   // By the wall clock. It decides only which systems expire.
 };
 
-// The systems of one input partition, and their output in the order of the input. It knows nothing of
-// brokers or threads.
+// One partition's systems, from messages to each transaction's output and state. It knows no broker.
 class Partition {
  public:
-  using Output = std::variant<Reject, std::shared_ptr<Analysis>>;
-
-  Partition(TopicPartition source, const std::optional<Commit>& commit, Intake& intake);
+  // `restored` has a position.
+  Partition(TopicPartition source, Restored restored, Intake& intake);
   ~Partition();  // Cancels its analyses.
   Partition(const Partition&) = delete;
   Partition& operator=(const Partition&) = delete;
 
-  struct Taken {
-    bool replayed = false;  // It was dealt with before, and at most refilled a window.
-    bool snapshot = false;
-    std::shared_ptr<Analysis> analysis;  // For the caller to run.
-  };
-  Taken take(const Incoming& message);
+  // Unless it says why not yet; then nothing has changed, and the same message must come next.
+  std::optional<NotNow> take(const Incoming& message);
+  // Takes in finished analyses. Throws what a worker threw, if the daemon cannot go on.
+  void collect();
+  // Forgets systems that have long been silent. Only for a partition that has been read to its end.
+  void expire();
 
-  // Hands over finished output, oldest first, until one is unfinished or `send` returns false.
-  void drain(const std::function<bool(const Output&)>& send);
+  // What the next transaction must hold, or null if nothing has changed. It stays the same until confirm().
+  std::shared_ptr<const Batch> stage();
+  // That was committed, and its state ends before this offset.
+  void confirm(Offset state_end);
 
-  // What may be committed once everything drained so far is delivered. Empty if there is nothing to say.
-  std::optional<Commit> commit();
-
-  const TopicPartition& source() const { return source_; }
-  std::optional<Offset> position() const { return position_; }  // The next offset to read.
-  void describe(std::vector<SystemStatus>& systems) const;
+  Offset position() const { return position_; }  // The next offset to take.
+  const Journal& journal() const { return journal_; }
+  bool has_output() const { return staged_ || outbox_.bytes() > 0; }
+  std::size_t unstaged_bytes() const { return unwritten_bytes_ + outbox_.bytes(); }
+  std::size_t bytes_in_hand() const {
+    return window_bytes_ + unstaged_bytes() + (staged_ ? staged_->bytes : 0);
+  }
+  void describe(Status& status) const;
 
  private:
   struct System {
-    SystemState state;
-    Mark needed;               // The oldest snapshot that an unpublished window needs.
-    std::deque<Mark> leading;  // The snapshots just before the windows to come.
-    SystemStatus status;
-    Tracker tracker{};
-  };
-  struct Waiting {
-    Offset offset = 0;
-    Output output;
-    System* system = nullptr;
-    Mark needed_after;  // The system's mark once this is published.
-    std::size_t bytes = 0;
+    StoredSystem stored;
+    std::shared_ptr<Analyst::Line> line{};
+    std::size_t granted_bytes = 0;
+    std::optional<SystemStatus::Figures> latest{};
   };
   struct NameHash {
     using is_transparent = void;  // NOLINT(readability-identifier-naming)
     std::size_t operator()(std::string_view name) const { return std::hash<std::string_view>{}(name); }
   };
+  using Systems = std::unordered_map<std::string, System, NameHash, std::equal_to<>>;
 
-  void check_start(Offset first);
-  Outcome ingest(const Incoming& message, Taken& taken);
-  Outcome admit(std::string_view name) const;
-  std::shared_ptr<Analysis> advance(System& system, Offset offset);
-  void enqueue(Waiting waiting);
+  Outcome route(std::span<const Record> records, Origin origin);
+  Outcome add(const Record& record);
+  Outcome find_room(std::size_t bytes) const;
+  System& adopt(StoredSystem stored, std::size_t granted_bytes);
+  void release(const System& system);
+  Systems::iterator forget(Systems::iterator system);
+  void submit(System& system, std::vector<CodedWindow>& windows);
+  void settle_memory();
 
   TopicPartition source_;
+  bool is_rekeyed_;
   Intake& intake_;
-  std::unordered_map<std::string, System, NameHash, std::equal_to<>> systems_;
-  std::deque<Waiting> outbox_;
-  std::optional<Offset> position_;
-  Bookmark restored_;      // As found when the partition was assigned.
-  Bookmark last_fitting_;  // The latest whose marks fitted in a commit.
-  bool overflow_logged_ = false;
+  Journal journal_;
+  Outbox outbox_;
+  std::shared_ptr<Analyst::Tray> tray_ = std::make_shared<Analyst::Tray>();
+  Systems systems_;
+  Offset position_;
+  bool changed_ = false;
+  std::shared_ptr<const Batch> staged_;
+  std::size_t window_bytes_ = 0;
+  std::size_t unwritten_bytes_ = 0;
+  Record rekeyed_record_;
 };
 
 }  // namespace shoal

@@ -25,23 +25,28 @@ struct SystemStatus {
   double warm_up = 0;  // How full its window is, from 0 to 1.
   std::optional<Figures> latest;
 
-  void take_figures(const Report& report) {
+  static Figures figures_of(const Report& report) {
     const auto top =
         std::ranges::count_if(report.findings.groups, [&](const Group& g) { return report.is_top_level(g); });
-    latest = {.groups = static_cast<std::size_t>(top),
-              .flows = report.findings.flows.size(),
-              .variables = report.heading.window.variables.size(),
-              .set_aside = report.heading.window.set_aside.size()};
+    return {.groups = static_cast<std::size_t>(top),
+            .flows = report.findings.flows.size(),
+            .variables = report.heading.window.variables.size(),
+            .set_aside = report.heading.window.set_aside.size()};
   }
 };
 
 // The daemon at one moment. Each replaces the last, so what it no longer owns leaves the metrics.
 struct Status {
-  std::vector<SystemStatus> systems;
-  std::vector<std::pair<TopicPartition, Offset>> lags;
+  std::string unready = "starting";    // Why not, or empty.
+  std::vector<SystemStatus> listed{};  // At most `daemon.listed_systems`.
+  std::vector<std::pair<TopicPartition, Offset>> lags{};
+  std::size_t systems = 0;
+  std::size_t state_bytes = 0;
   std::size_t partitions = 0;
+  std::size_t restoring = 0;
   std::size_t analyses_pending = 0;
   bool paused = false;
+  bool obstructed = false;  // Input waits for a schema.
 };
 
 }  // namespace shoal

@@ -5,46 +5,29 @@
 #include <syslog.h>
 
 #include <array>
+#include <mutex>
 #include <utility>
 
-#include "stream/kafka/message.h"
+#include "stream/kafka/library.h"
+#include "stream/log.h"
 
 namespace shoal {
 namespace {
 
-using Properties = std::map<std::string, std::string>;
 using Conf = std::unique_ptr<rd_kafka_conf_t, decltype(&rd_kafka_conf_destroy)>;
 using ErrorText = std::array<char, 512>;
 
 constexpr std::chrono::seconds kLogPeriod{30};
-constexpr int kProbeMs = 200;
-
-Properties defaults_for(Client::Kind kind, const KafkaSettings& settings) {
-  Properties properties{{"bootstrap.servers", settings.brokers}, {"client.id", "shoal"}};
-  if (kind == Client::Kind::producer) {
-    properties.insert({{"enable.idempotence", "true"},       // Keeps reports in order through retries.
-                       {"message.timeout.ms", "0"},          // Waits out an outage.
-                       {"partitioner", "murmur2_random"}});  // As Java's clients place a key.
-  } else {
-    properties.insert({{"group.id", settings.group},
-                       {"enable.auto.commit", "false"},
-                       {"auto.offset.reset", "earliest"},
-                       {"partition.assignment.strategy", "cooperative-sticky"},
-                       {"topic.metadata.refresh.interval.ms", "10000"},  // Soon finds a topic made later.
-                       // A full queue stalls fetching for a second, so let only its size in bytes bound it.
-                       {"queued.min.messages", "1000000"}});
-  }
-  return properties;
-}
 
 void refuse_if_reserved(const std::string& name) {
   const Properties reserved{
       {"bootstrap.servers", "use kafka.brokers"},
       {"metadata.broker.list", "use kafka.brokers"},
       {"group.id", "use kafka.group"},
-      {"enable.auto.commit", "shoal commits offsets itself, once their reports are published"},
+      {"enable.auto.commit", "shoal commits offsets itself, together with their reports"},
+      {"isolation.level", "shoal must never read what a transaction took back"},
       {"delivery.report.only.error", "shoal needs to hear of every delivery"},
-      {"transactional.id", "shoal does not use transactions"}};
+      {"transactional.id", "use daemon.replica"}};
   if (const auto found = reserved.find(name); found != reserved.end()) {
     throw SettingsError(fmt::format("kafka.properties.{}: {}", name, found->second));
   }
@@ -61,19 +44,32 @@ void set_property(rd_kafka_conf_t* conf, const std::string& name, const std::str
   throw SettingsError(fmt::format("kafka.properties.{}: {}", name, problem));
 }
 
-Conf make_conf(Client::Kind kind, const KafkaSettings& settings) {
+Conf make_conf(const KafkaSettings& settings, const Client::Role& role) {
   Conf conf(rd_kafka_conf_new(), rd_kafka_conf_destroy);
-  for (const auto& [name, value] : defaults_for(kind, settings)) set_property(conf.get(), name, value);
-  for (const auto& [name, value] : settings.properties) {
-    refuse_if_reserved(name);
-    set_property(conf.get(), name, value);
-  }
+  const auto set_all = [&](const Properties& properties) {
+    for (const auto& [name, value] : properties) set_property(conf.get(), name, value);
+  };
+  for (const auto& [name, value] : settings.properties) refuse_if_reserved(name);
+  set_all({{"bootstrap.servers", settings.brokers}, {"client.id", "shoal"}});
+  // The partitioner places a key as Java's clients do.
+  if (role.kind == Client::Kind::producer) set_all({{"partitioner", "murmur2_random"}});
+  set_all(role.defaults);
+  set_all(settings.properties);
+  set_all(role.fixed);
   return conf;
+}
+
+// Several clients meet the same error, and one line for it is enough.
+bool worth_logging(int code) {
+  static std::mutex mutex;
+  static std::map<int, Throttle> logged;
+  const std::scoped_lock lock(mutex);
+  return logged.try_emplace(code, kLogPeriod).first->second.due();
 }
 
 void forward_log(const rd_kafka_t* /*handle*/, int level, const char* facility, const char* message) {
   const std::string_view text = message;
-  // Connection failures come again as errors. Both clients are given all of the user's properties.
+  // Connection failures come again as errors. All clients are given all of the user's properties.
   if (std::string_view(facility) == "FAIL" ||
       text.find("property and will be ignored") != std::string_view::npos) {
     return;
@@ -83,21 +79,20 @@ void forward_log(const rd_kafka_t* /*handle*/, int level, const char* facility, 
 
 }  // namespace
 
-void check_kafka_settings(const KafkaSettings& settings) { make_conf(Client::Kind::consumer, settings); }
+void check_kafka_settings(const KafkaSettings& settings) { make_conf(settings, {}); }
 
-Client::Client(Kind kind, const KafkaSettings& settings, void* owner,
-               const std::function<void(rd_kafka_conf_s*)>& prepare, std::function<void()> on_error)
-    : owner_(owner), on_error_(std::move(on_error)) {
-  Conf conf = make_conf(kind, settings);
+Client::Client(const KafkaSettings& settings, const Role& role, OnTrouble on_trouble)
+    : owner_(role.owner), on_trouble_(std::move(on_trouble)) {
+  Conf conf = make_conf(settings, role);
   rd_kafka_conf_set_opaque(conf.get(), this);
   rd_kafka_conf_set_log_cb(conf.get(), forward_log);
   rd_kafka_conf_set_error_cb(conf.get(),
                              [](rd_kafka_t* /*handle*/, int code, const char* detail, void* self) {
                                static_cast<Client*>(self)->note_error(code, detail);
                              });
-  prepare(conf.get());
+  if (role.install_callbacks != nullptr) role.install_callbacks(conf.get());
   ErrorText text{};
-  handle_ = rd_kafka_new(kind == Kind::consumer ? RD_KAFKA_CONSUMER : RD_KAFKA_PRODUCER, conf.get(),
+  handle_ = rd_kafka_new(role.kind == Kind::consumer ? RD_KAFKA_CONSUMER : RD_KAFKA_PRODUCER, conf.get(),
                          text.data(), text.size());
   if (handle_ == nullptr) throw SettingsError(fmt::format("kafka.properties: {}", text.data()));
   std::ignore = conf.release();  // The handle owns it now.
@@ -107,27 +102,29 @@ Client::~Client() {
   if (handle_ != nullptr) rd_kafka_destroy_flags(handle_, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
 }
 
-void Client::note_error(int code, const std::string& detail) {
-  brokers_down_ = brokers_down_ || code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN;
-  on_error_();
-  if (logged_.try_emplace(code, kLogPeriod).first->second.due()) log(Level::warning, "kafka: " + detail);
+void Client::note_error(int code, const std::string& detail) const {
+  const Trouble trouble = trouble_of(static_cast<rd_kafka_resp_err_t>(code));
+  if (on_trouble_) on_trouble_(trouble);
+  if (!worth_logging(code)) return;
+  log(Level::warning, fmt::format("kafka: {}{}", detail, advice_on(trouble)));
+  if (trouble == Trouble::authentication && detail.find("SCRAM") != std::string::npos && !has_sound_scram()) {
+    log(Level::warning, fmt::format("kafka: Kafka 4 refuses the SCRAM of librdkafka {} even with the right "
+                                    "password; it takes librdkafka 2.6.1 or later, as in Debian 13",
+                                    rd_kafka_version_str()));
+  }
 }
 
 void Client::check_alive() const {
   ErrorText text{};
-  if (rd_kafka_fatal_error(handle_, text.data(), text.size()) != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    throw KafkaError(fmt::format("kafka: {}", text.data()));
-  }
+  if (const rd_kafka_resp_err_t code = rd_kafka_fatal_error(handle_, text.data(), text.size()))
+    fail(code, text.data());
 }
 
-bool Client::connected() {
-  const rd_kafka_metadata_t* metadata = nullptr;
-  if (brokers_down_ &&
-      rd_kafka_metadata(handle_, 0, nullptr, &metadata, kProbeMs) == RD_KAFKA_RESP_ERR_NO_ERROR) {
-    rd_kafka_metadata_destroy(metadata);
-    brokers_down_ = false;
-  }
-  return !brokers_down_;
+std::size_t Client::number(const char* property) const {
+  ErrorText text{};
+  std::size_t size = text.size();
+  rd_kafka_conf_get(rd_kafka_conf(handle_), property, text.data(), &size);
+  return std::stoul(text.data());
 }
 
 }  // namespace shoal

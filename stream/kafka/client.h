@@ -6,7 +6,7 @@
 #include <string>
 
 #include "config/settings.h"
-#include "stream/log.h"
+#include "stream/kafka/message.h"
 
 struct rd_kafka_s;
 struct rd_kafka_conf_s;
@@ -16,14 +16,24 @@ namespace shoal {
 // Throws SettingsError for a property that librdkafka refuses or that shoal must control. Needs no network.
 void check_kafka_settings(const KafkaSettings& settings);
 
-// What a consumer and a producer have in common: one librdkafka handle, with its logs and errors.
+using Properties = std::map<std::string, std::string>;
+using OnTrouble = std::function<void(Trouble)>;  // Any thread may call it.
+
+// What all kinds of client have in common: one librdkafka handle, with its logs and errors.
 class Client {
  public:
   enum class Kind : std::uint8_t { consumer, producer };
+  struct Role {
+    Kind kind = Kind::producer;
+    Properties defaults{};  // The user's properties win over these,
+    Properties fixed{};     // and these over the user's.
+    void* owner = nullptr;
+    // Sets the owner's callbacks, which find it through owner_of().
+    void (*install_callbacks)(rd_kafka_conf_s*) = nullptr;
+  };
 
-  // `prepare` sets the owner's callbacks, which find `owner` through owner_of(). Throws SettingsError.
-  Client(Kind kind, const KafkaSettings& settings, void* owner,
-         const std::function<void(rd_kafka_conf_s*)>& prepare, std::function<void()> on_error);
+  // Throws SettingsError.
+  Client(const KafkaSettings& settings, const Role& role, OnTrouble on_trouble);
   ~Client();
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
@@ -36,19 +46,16 @@ class Client {
   rd_kafka_s* handle() const { return handle_; }
 
   // Counts an error that librdkafka will retry, and logs it unless it has just been logged.
-  void note_error(int code, const std::string& detail);
+  void note_error(int code, const std::string& detail) const;
   // Throws KafkaError if the handle can no longer be used.
   void check_alive() const;
-  // After all brokers were down, this waits briefly for one to answer.
-  bool connected();
+  std::size_t number(const char* property) const;
   // Leaves the handle to the end of the process, where destroying it would wait for a broker.
   void abandon() { handle_ = nullptr; }
 
  private:
   void* owner_;
-  std::function<void()> on_error_;
-  std::map<int, Throttle> logged_;
-  bool brokers_down_ = false;
+  OnTrouble on_trouble_;
   rd_kafka_s* handle_ = nullptr;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -11,11 +12,21 @@
 
 namespace shoal {
 
-// A failure that waiting does not cure.
+enum class Trouble : std::uint8_t { connection, authentication, authorization, topic, transaction, other };
+inline constexpr std::array<std::string_view, 6> kTroubleNames{
+    "connection", "authentication", "authorization", "topic", "transaction", "other"};
+
+// A failure that the client which met it cannot get over.
 class KafkaError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit KafkaError(const std::string& what, Trouble kind = Trouble::other)
+      : std::runtime_error(what), trouble(kind) {}
+
+  Trouble trouble;
 };
+
+// Thrown by a call that was waiting for a broker when it was told to stop.
+class Interrupted : public std::exception {};
 
 using Offset = std::int64_t;
 
@@ -34,6 +45,8 @@ struct Incoming {
   Offset offset = 0;
   std::string_view key;
   std::optional<std::string_view> value;  // A tombstone has none.
+  std::int64_t timestamp = -1;            // In milliseconds since 1970; -1 if it has none.
+  bool is_end = false;  // No message: all before `offset` has been read, and no more is there.
 };
 
 struct Outgoing {
@@ -41,6 +54,19 @@ struct Outgoing {
   std::string key;
   std::optional<std::string> value;
   std::vector<std::pair<std::string, std::string>> headers;
+  std::int32_t partition = -1;  // -1: by the key.
+
+  std::size_t bytes() const {
+    std::size_t total = key.size() + (value ? value->size() : 0);
+    for (const auto& [name, text] : headers) total += name.size() + text.size();
+    return total;
+  }
+};
+
+// The offsets that a partition holds.
+struct Range {
+  Offset begin = 0;
+  Offset end = 0;
 };
 
 // What the consumer group stores for a partition.

@@ -5,6 +5,8 @@
 
 #include <utility>
 
+#include "stream/kafka/library.h"
+
 namespace shoal {
 namespace {
 
@@ -17,36 +19,26 @@ std::string cannot_publish(std::string_view topic, rd_kafka_resp_err_t error) {
 
 Producer::Producer(const KafkaSettings& settings, Events events)
     : events_(std::move(events)),
-      client_(
-          Client::Kind::producer, settings, this,
-          [](rd_kafka_conf_t* conf) {
-            rd_kafka_conf_set_dr_msg_cb(
-                conf, [](rd_kafka_t* /*handle*/, const rd_kafka_message_t* answer, void* opaque) {
-                  Client::owner_of<Producer>(opaque).settle(*answer);
-                });
-          },
-          events_.error) {}
+      client_(settings,
+              {.defaults = {{"enable.idempotence", "true"},  // Keeps the order through retries.
+                            {"message.timeout.ms", "0"}},    // Waits out an outage.
+               .owner = this,
+               .install_callbacks = install_callbacks},
+              {}) {}
+
+void Producer::install_callbacks(rd_kafka_conf_t* conf) {
+  rd_kafka_conf_set_dr_msg_cb(conf, [](rd_kafka_t* /*handle*/, const rd_kafka_message_t* answer,
+                                       void* opaque) { Client::owner_of<Producer>(opaque).settle(*answer); });
+}
 
 Producer::Sent Producer::send(const Outgoing& message) {
-  rd_kafka_headers_t* headers = rd_kafka_headers_new(message.headers.size());
-  for (const auto& [name, value] : message.headers) {
-    rd_kafka_header_add(headers, name.data(), std::ssize(name), value.data(), std::ssize(value));
-  }
-  const char* value = message.value ? message.value->data() : nullptr;
-  const std::size_t size = message.value ? message.value->size() : 0;
-  const auto entry = unsettled_.emplace(sent_, size + message.key.size()).first;
-  // librdkafka's RD_KAFKA_V_ macros are GNU C, so the tags are spelled out.
-  const rd_kafka_resp_err_t error = rd_kafka_producev(
-      client_.handle(), RD_KAFKA_VTYPE_TOPIC, message.topic.c_str(), RD_KAFKA_VTYPE_MSGFLAGS,
-      RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_KEY, message.key.data(), message.key.size(), RD_KAFKA_VTYPE_VALUE,
-      value, size, RD_KAFKA_VTYPE_HEADERS, headers, RD_KAFKA_VTYPE_OPAQUE, &*entry, RD_KAFKA_VTYPE_END);
+  const auto entry = unsettled_.insert(sent_).first;
+  const rd_kafka_resp_err_t error = produce(client_.handle(), message, &*entry);
   if (error == RD_KAFKA_RESP_ERR_NO_ERROR) {
     ++sent_;
-    unsettled_bytes_ += entry->second;
     return Sent::yes;
   }
   unsettled_.erase(entry);
-  rd_kafka_headers_destroy(headers);
   if (error == RD_KAFKA_RESP_ERR__QUEUE_FULL) return Sent::queue_full;
   if (error == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE) return Sent::too_large;
   client_.check_alive();
@@ -58,10 +50,9 @@ void Producer::settle(const rd_kafka_message_t& answer) {
     events_.too_large(rd_kafka_topic_name(answer.rkt));
   } else if (answer.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
     failure_ = cannot_publish(rd_kafka_topic_name(answer.rkt), answer.err);
-    return;  // It stays unsettled, so that no offset past it is committed.
+    return;
   }
-  const auto [number, size] = *static_cast<const Unsettled::value_type*>(answer._private);
-  unsettled_bytes_ -= size;
+  const std::uint64_t number = *static_cast<const std::uint64_t*>(answer._private);
   unsettled_.erase(number);
 }
 

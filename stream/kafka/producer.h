@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <map>
+#include <set>
 #include <string>
 
 #include "stream/kafka/client.h"
@@ -14,11 +14,11 @@ struct rd_kafka_message_s;
 
 namespace shoal {
 
-// Sends in the background, and knows how far the broker has confirmed. For one thread.
+// Sends in the background, outside any transaction, and knows how far the broker has confirmed. For one
+// thread.
 class Producer {
  public:
   struct Events {
-    std::function<void()> error = [] {};
     // The broker refused a message for its size. Sending it again would not help, so it counts as settled.
     std::function<void(const std::string& topic)> too_large = [](const std::string& /*topic*/) {};
   };
@@ -35,18 +35,15 @@ class Producer {
 
   // Messages are numbered from 0 as they are sent. All below settled() have been answered.
   std::uint64_t sent() const { return sent_; }
-  std::uint64_t settled() const { return unsettled_.empty() ? sent_ : unsettled_.begin()->first; }
-  std::size_t unsettled_bytes() const { return unsettled_bytes_; }
+  std::uint64_t settled() const { return unsettled_.empty() ? sent_ : *unsettled_.begin(); }
 
  private:
-  using Unsettled = std::map<std::uint64_t, std::size_t>;  // Number and size.
-
+  static void install_callbacks(rd_kafka_conf_s* conf);
   void settle(const rd_kafka_message_s& answer);
 
   Events events_;
   std::uint64_t sent_ = 0;
-  Unsettled unsettled_;
-  std::size_t unsettled_bytes_ = 0;
+  std::set<std::uint64_t> unsettled_;
   std::string failure_;
   Client client_;
 };

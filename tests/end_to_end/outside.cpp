@@ -31,9 +31,22 @@ Words lines_of(const std::string& text) {
   return lines;
 }
 
+namespace {
+
+Process::Other shoal_with(Words arguments) {
+  const char* other_build = std::getenv("SHOAL_BINARY");
+  arguments.insert(arguments.begin(), other_build != nullptr ? other_build : SHOAL_BINARY);
+  return {std::move(arguments)};
+}
+
+}  // namespace
+
 Process::Process(Words arguments, const std::string& input)
+    : Process(shoal_with(std::move(arguments)), input) {}
+
+Process::Process(Other program, const std::string& input)
     : output_(scratch_.write("output", "")), errors_(scratch_.write("errors", "")) {
-  arguments.insert(arguments.begin(), SHOAL_BINARY);
+  Words& arguments = program.command;
   std::vector<char*> argv;
   argv.reserve(arguments.size() + 1);
   for (std::string& argument : arguments) argv.push_back(argument.data());
@@ -46,9 +59,9 @@ Process::Process(Words arguments, const std::string& input)
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output_.c_str(), O_WRONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errors_.c_str(), O_WRONLY, 0);
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);  // Such as the broker's sockets.
-  const int error = posix_spawn(&id_, SHOAL_BINARY, &actions, nullptr, argv.data(), environ);
+  const int error = posix_spawnp(&id_, argv.front(), &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw std::runtime_error("cannot start " SHOAL_BINARY);
+  if (error != 0) throw std::runtime_error("cannot start " + arguments.front());
 }
 
 Process::~Process() {
@@ -116,15 +129,21 @@ std::vector<Stored> read_topic(const std::string& brokers, const std::string& to
   rd_kafka_conf_set(conf, "fetch.wait.max.ms", "10", nullptr, 0);
   rd_kafka_t* client = rd_kafka_new(RD_KAFKA_CONSUMER, conf, nullptr, 0);
   rd_kafka_topic_t* handle = rd_kafka_topic_new(client, topic.c_str(), nullptr);
-  rd_kafka_consume_start(handle, 0, 0);
+  const rd_kafka_metadata_t* metadata = nullptr;
+  if (rd_kafka_metadata(client, 0, handle, &metadata, 30'000) != RD_KAFKA_RESP_ERR_NO_ERROR)
+    throw std::runtime_error("cannot look up " + topic);
   std::vector<Stored> all;
-  for (bool more = true; more;) {
-    rd_kafka_message_t* message = rd_kafka_consume(handle, 0, 30'000);
-    more = message != nullptr && message->err == RD_KAFKA_RESP_ERR_NO_ERROR;
-    if (more) all.push_back(copy_of(*message));
-    if (message != nullptr) rd_kafka_message_destroy(message);
+  for (int partition = 0; partition < metadata->topics->partition_cnt; ++partition) {
+    rd_kafka_consume_start(handle, partition, RD_KAFKA_OFFSET_BEGINNING);
+    for (bool more = true; more;) {
+      rd_kafka_message_t* message = rd_kafka_consume(handle, partition, 30'000);
+      more = message != nullptr && message->err == RD_KAFKA_RESP_ERR_NO_ERROR;
+      if (more) all.push_back(copy_of(*message));
+      if (message != nullptr) rd_kafka_message_destroy(message);
+    }
+    rd_kafka_consume_stop(handle, partition);
   }
-  rd_kafka_consume_stop(handle, 0);
+  rd_kafka_metadata_destroy(metadata);
   rd_kafka_topic_destroy(handle);
   rd_kafka_destroy(client);
   return all;

@@ -19,15 +19,20 @@ bool eventually(const std::function<bool()>& condition);
 
 Words lines_of(const std::string& text);
 
-// A running `shoal`, killed if it outlives this.
+// A running `shoal` or other program, killed if it outlives this.
 class Process {
  public:
   explicit Process(Words arguments, const std::string& input = "");
+  struct Other {
+    Words command;
+  };
+  explicit Process(Other program, const std::string& input = "");
   ~Process();
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
 
   void signal(int number) const;
+  pid_t id() const { return id_; }
   int wait();  // The exit status, or -1 if a signal ended it or it hangs.
   std::string output() const { return read_file(output_); }
   std::string errors() const { return read_file(errors_); }
@@ -60,7 +65,7 @@ struct Stored {
   std::map<std::string, std::string> headers;
 };
 
-// All that partition 0 of the topic holds now.
+// All that is committed to the topic, one partition after another.
 std::vector<Stored> read_topic(const std::string& brokers, const std::string& topic);
 
 }  // namespace shoal::testing

@@ -1,4 +1,4 @@
 shoal_test(stream_test
   SOURCES coding_test.cpp decode_test.cpp file_pipeline_test.cpp partition_test.cpp system_state_test.cpp
           networks_test.cpp tracker_test.cpp
-  LIBRARIES shoal_stream)
+  LIBRARIES shoal_stream z)

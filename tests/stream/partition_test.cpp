@@ -1,198 +1,323 @@
 #include "stream/daemon/partition.h"
 
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <random>
 #include <set>
+#include <thread>
 
-#include "stream/daemon/metrics.h"
+#include "config/loader.h"
+#include "stream/decode/bytes.h"
 #include "stream/log.h"
 #include "tests/support/catch.h"
+#include "tests/support/rows.h"
 #include "tests/support/scratch.h"
 
 namespace shoal {
 namespace {
 
-struct Record {
-  Offset offset = 0;
-  std::string key;
-  std::string value;
-};
+using Words = std::vector<std::string>;
+using Input = std::vector<std::pair<std::string, std::string>>;  // Keys and values.
 
-// Systems at unequal rates, with junk, and with gaps in the offsets as transactions leave them.
-std::vector<Record> make_log(std::size_t length, unsigned systems, unsigned seed) {
-  std::mt19937 random(seed);
-  std::vector<Record> records;
-  for (Offset offset = 3; records.size() < length; offset += random() % 9 == 0 ? 2 : 1) {
-    const std::string key = fmt::format("s{}", std::min(random() % systems, random() % systems));
-    records.push_back(
-        {offset, key, random() % 15 == 0 ? "junk" : fmt::format(R"({{"x":{}}})", random() % 1000)});
-  }
-  return records;
-}
+const std::atomic<bool> kNever = false;
 
-Settings with_window(std::size_t size, std::size_t hop) {
+Settings settings_of(const Words& assignments) {
   set_log_level(Level::error);
-  Settings settings;
-  settings.window = {.size = size, .hop = hop};
-  settings.coding.rule = {.method = Method::trend, .dead_band = 0};  // Needs the snapshot before the window.
-  return settings;
+  SettingSources sources;
+  sources.assignments = {"window={size: 40, hop: 15}", "threads=2", "backend=cpu", "structure.alpha=0.1"};
+  sources.assignments.insert(sources.assignments.end(), assignments.begin(), assignments.end());
+  return load_settings(sources);
 }
+
+// Systems at unequal rates, with junk.
+Input make_input(std::size_t length, unsigned systems, unsigned seed) {
+  std::mt19937 random(seed);
+  Input input;
+  for (std::string& json : testing::Rows(length, seed).json) {
+    const unsigned system = std::min(random() % systems, random() % systems);
+    input.emplace_back(fmt::format("s{}", system), random() % 15 == 0 ? "junk" : std::move(json));
+  }
+  return input;
+}
+
+// What is committed.
+struct Log {
+  std::vector<Outgoing> state;
+  Offset start = 0;  // Of the state that is needed.
+  std::map<std::string, Words> output;
+  Counts counts;
+
+  Restored restore(const Intake& intake) const {
+    Recovery recovery;
+    for (Offset offset = start; offset < std::ssize(state); ++offset)
+      recovery.take({.topic = "", .offset = offset, .key = state[offset].key, .value = state[offset].value});
+    Restored restored = std::move(recovery).finish(intake.settings, intake.fingerprint, kNever);
+    restored.position = restored.position.value_or(0);
+    return restored;
+  }
+};
 
 // One life of a process that owns the partition.
 struct Owner {
+  Log& log;
+  Settings settings;
+  Metrics metrics;
+  Analyst analyst{settings, metrics, kNever};
   Intake intake;
-  Partition partition;
-  std::deque<std::shared_ptr<Analysis>> running;
-  std::vector<std::string> published;
+  Partition partition{{"in", 0}, log.restore(intake), intake};
 
-  explicit Owner(const Settings& settings, const std::optional<Commit>& commit = {})
-      : intake(settings), partition({"in", 0}, commit, intake) {}
+  Owner(Log& given, Settings chosen, std::size_t state_message_bytes = 3000)
+      : log(given),
+        settings(std::move(chosen)),
+        intake(settings,
+               {{"shoal-state-in", state_message_bytes},
+                {"shoal-rekeyed", 100'000},
+                {"shoal.reports", 100'000},
+                {"shoal.events", 100'000},
+                {"shoal.rejects", 100'000}},
+               analyst) {}
 
-  void take(const Record& record) {
-    const Incoming message{.topic = "in", .offset = record.offset, .key = record.key, .value = record.value};
-    if (auto analysis = partition.take(message).analysis) running.push_back(analysis);
+  std::optional<NotNow> take(const std::string& key, const std::string& value) {
+    return partition.take({.topic = "in", .offset = partition.position(), .key = key, .value = value});
   }
 
-  void finish(std::size_t leave_running = 0) {
-    for (; running.size() > leave_running; running.pop_front()) running.front()->done = true;
-    partition.drain([&](const Partition::Output& output) {
-      if (const auto* reject = std::get_if<Reject>(&output)) {
-        published.push_back(fmt::format("reject {} {}", reject->offset, reject->refusal.reason));
-        return true;
+  void read(const Input& input, std::size_t count = SIZE_MAX) {
+    for (; count > 0 && partition.position() < std::ssize(input); --count)
+      take(input[partition.position()].first, input[partition.position()].second);
+  }
+
+  void commit() {
+    const std::shared_ptr<const Batch> batch = partition.stage();
+    if (!batch) return;
+    for (const Outgoing& message : batch->messages) {
+      if (message.topic == "shoal-state-in") {
+        log.state.push_back(message);
+        continue;
       }
-      const Analysis& analysis = *std::get<std::shared_ptr<Analysis>>(output);
-      published.push_back(fmt::format("{} {} ", analysis.system, analysis.window.summary.first));
-      for (const Column& column : analysis.window.observations.frame) {
-        for (const Symbol symbol : column.symbols) published.back() += std::to_string(symbol);
-      }
-      return true;
-    });
+      std::string& text = log.output[message.topic + ' ' + message.key].emplace_back(*message.value);
+      for (const auto& [name, value] : message.headers) text += ' ' + value;
+    }
+    for (const auto& [tally, count] : batch->counts.tallies) log.counts.tallies[tally] += count;
+    log.start = state_start_of(batch->commit).value();
+    partition.confirm(std::ssize(log.state));
+  }
+
+  void finish() {
+    while (analyst.pending() > 0) analyst.wait_for_one(std::chrono::milliseconds(10));
+    partition.collect();
+    commit();
+  }
+
+  std::size_t systems() const {
+    Status status;
+    partition.describe(status);
+    return status.systems;
   }
 };
 
-// Restarts at random, each time from what could then be committed and with analyses unfinished.
-std::vector<std::string> run_with_restarts(const Settings& settings, const std::vector<Record>& records,
-                                           unsigned restarts, Commit& commit) {
-  std::mt19937 random(restarts);
-  std::vector<std::string> published;
-  for (unsigned life = 0; life <= restarts; ++life) {
-    Owner owner(settings, life == 0 ? std::nullopt : std::optional(commit));
-    const std::size_t end =
-        life == restarts ? records.size() : 1 + random() % (records.size() * (life + 1) / restarts);
-    for (std::size_t i = 0; i < end; ++i) {
-      if (records[i].offset >= commit.offset) owner.take(records[i]);
+Log run_through(const Input& input, const Settings& settings, Log log = {}) {
+  Owner owner(log, settings);
+  owner.read(input);
+  owner.finish();
+  return log;
+}
+
+TEST_CASE("crashes at any point neither lose, repeat nor change any output") {
+  const unsigned seed = GENERATE(1, 2, 3);
+  const Settings settings = settings_of({});
+  const Input input = make_input(1500, seed * 2, seed);
+  std::mt19937 random(seed);
+  Log log;
+  for (bool more = true; more;) {
+    Owner owner(log, settings);
+    more = owner.partition.position() < std::ssize(input);
+    for (unsigned steps = random() % 8; steps > 0; --steps) {
+      owner.read(input, random() % 60);
+      const unsigned choice = random() % 4;
+      if (choice == 0) owner.finish();
+      if (choice == 1) owner.partition.collect();
+      if (choice <= 2) owner.commit();
     }
-    owner.finish(life == restarts ? 0 : random() % 4);
-    commit = owner.partition.commit().value_or(commit);
-    REQUIRE(commit.metadata.size() <= kMaxMetadataBytes);
-    published.insert(published.end(), owner.published.begin(), owner.published.end());
+    if (!more) owner.finish();
   }
-  return published;
+  const Log unbroken = run_through(input, settings);
+  CHECK(unbroken.output.at("shoal.reports s0").size() > 20);
+  CHECK(log.output == unbroken.output);
+  CHECK(log.counts.tallies.at(Tally::snapshots) == unbroken.counts.tallies.at(Tally::snapshots));
 }
 
-TEST_CASE("restarts from the commit neither lose, repeat nor renumber anything") {
-  for (const auto& [size, hop] : {std::pair{12U, 1U}, {20U, 6U}, {10U, 10U}, {10U, 11U}, {8U, 19U}}) {
-    const Settings settings = with_window(size, hop);
-    const std::vector<Record> records = make_log(1200, 3, size + hop);
-    Commit commit;
-    const std::vector<std::string> uninterrupted = run_with_restarts(settings, records, 0, commit);
-    REQUIRE(uninterrupted.size() > 100);
-    commit = {};
-    CHECK(run_with_restarts(settings, records, 40, commit) == uninterrupted);
-    CHECK(commit.offset > 900);
-  }
-}
-
-TEST_CASE("the same holds for more systems than a commit can list") {
-  const Settings settings = with_window(4, 2);
-  const std::vector<Record> records = make_log(6000, 400, 1);
-  Commit commit;
-  const std::vector<std::string> uninterrupted = run_with_restarts(settings, records, 0, commit);
-  CHECK(to_bookmark(commit).value().marks.empty());
-  commit = {};
-  CHECK(run_with_restarts(settings, records, 12, commit) == uninterrupted);
-}
-
-TEST_CASE("output waits behind an unfinished analysis, and so does the commit") {
-  const Settings settings = with_window(2, 2);
-  Owner owner(settings);
-  for (const Record& record : {Record{0, "a", R"({"x":1})"}, {1, "a", R"({"x":2})"}, {2, "a", "junk"}})
-    owner.take(record);
-  owner.finish(1);
-  CHECK(owner.published.empty());
-  CHECK(to_bookmark(owner.partition.commit().value()) == Bookmark{0, 1, {}});
-  CHECK(owner.intake.waiting_bytes > 0);
-  owner.finish();
-  CHECK(owner.published.size() == 2);
-  CHECK(to_bookmark(owner.partition.commit().value()) == Bookmark{1, 3, {{stable_hash("a"), {1, 1}}}});
-  CHECK(owner.intake.waiting_bytes == 0);
-}
-
-TEST_CASE("commits go on through a run of junk, which makes no systems") {
-  const Settings settings = with_window(2, 2);
-  Owner owner(settings);
-  for (Offset offset = 0; offset < 50; ++offset)
-    owner.take({offset, std::to_string(offset), R"({"a":1,"a":2})"});
-  owner.take({49, "again", "junk"});
-  owner.finish();
-  CHECK(owner.published.size() == 50);
-  CHECK(owner.partition.commit().value().offset == 50);
-  CHECK(owner.intake.partitions_of_system.empty());
-}
-
-TEST_CASE("a bad key or one system too many is rejected, and the others go on") {
-  Settings settings = with_window(2, 2);
-  settings.limits.systems = 1;
-  Owner owner(settings);
-  Offset offset = 0;
-  for (const char* key : {"\xff", "a\n", "", "b", ""}) owner.take({offset++, key, R"({"x":1})"});
-  owner.finish();
-  REQUIRE(owner.published.size() == 4);
-  CHECK_THAT(owner.published[0], ContainsSubstring("printable UTF-8"));
-  CHECK_THAT(owner.published[1], ContainsSubstring("printable UTF-8"));
-  CHECK_THAT(owner.published[2], ContainsSubstring("limits.systems"));
-  CHECK(owner.published[3] == "default 0 ");
-}
-
-TEST_CASE("a system split over partitions says so, and a revoked partition cancels its analyses") {
-  const Settings settings = with_window(2, 1);
-  Owner owner(settings);
-  std::shared_ptr<Analysis> cancelled;
+TEST_CASE("a restore reads no more after a long history, and a commit does not rewrite the state") {
+  const Settings settings = settings_of({"window={size: 2000, hop: 1000000}"});
+  const testing::Rows rows(100, 1);
+  Log log;
   {
-    Partition other({"in", 1}, std::nullopt, owner.intake);
-    for (Offset offset = 0; offset < 2; ++offset) {
-      owner.take({offset, "a", R"({"x":1})"});
-      cancelled = other.take({.topic = "in", .offset = offset, .key = "a", .value = R"({"x":1})"}).analysis;
+    Owner owner(log, settings, 1'000'000);
+    owner.take("quiet", rows.json[0]);
+    for (int round = 0; round < 500; ++round) {
+      for (const std::string& json : rows.json) owner.take("busy", json);
+      owner.finish();
     }
-    const std::shared_ptr<Analysis> analysis = owner.running.at(0);
-    analysis->report.emplace().heading.system = "a";
-    owner.finish();
-    CHECK_THAT(analysis->report->heading.caveats.at(0), ContainsSubstring("covers only in[0]"));
   }
-  CHECK(cancelled->cancelled);
-  CHECK(owner.intake.waiting_bytes == 0);
+  std::size_t needed = 0;
+  for (const Outgoing& message : std::span(log.state).subspan(log.start)) needed += message.bytes();
+  const std::size_t window = 2000 * 7 * sizeof(Value);
+  CHECK(needed < 10 * window);
+  CHECK(log.counts.tallies.at(Tally::state_bytes) > 100 * window);
+  CHECK(log.counts.tallies.at(Tally::state_bytes) < 500 * window / 3);
+  CHECK(Owner(log, settings).systems() == 2);
 }
 
-TEST_CASE("a commit that shoal did not write, or that the topic no longer reaches, starts afresh") {
-  const Commit own = to_commit({100, 120, {{stable_hash("a"), {50, 100}}}});
-  CHECK(to_bookmark(own));
-  for (const Commit& foreign :
-       {Commit{100, ""}, {90, own.metadata}, {100, own.metadata + " 7"}, {100, "shoal/2 64 0"}}) {
-    CHECK_FALSE(to_bookmark(foreign));
+TEST_CASE("state that is damaged, newer or made under other settings is refused by name") {
+  const Settings settings = settings_of({});
+  const Input input = make_input(30, 2, 1);
+  Log log;
+  {
+    Owner owner(log, settings, 1'000'000);
+    for (int round = 0; round < 3; ++round) {
+      owner.read(input, 10);
+      owner.finish();
+    }
   }
-  const Settings settings = with_window(2, 2);
-  Owner owner(settings, own);
-  for (Offset offset = 0; offset < 2; ++offset) owner.take({offset, "a", R"({"x":1})"});
+  REQUIRE(log.state.size() == 3);
+  CHECK(Owner(log, settings_of({"threads=1", "limits.variables=2", "coding.bins=3", "input.run_column=run"}))
+            .systems() == 2);
+  CHECK_THROWS_WITH(Owner(log, settings_of({"window.hop=16", "seed=5", "coding.variables.v2=trend"})),
+                    "was made under other settings of coding.variables.v2, seed, window.hop");
+
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 30; ++trial) {
+    Log damaged = log;
+    std::string& bytes = *damaged.state[trial % 3].value;
+    if (trial < 2) {
+      damaged.state.erase(damaged.state.begin() + trial);
+    } else if (trial < 10) {
+      bytes.resize(random() % bytes.size());
+    } else {
+      bytes[random() % bytes.size()] ^= 4;
+    }
+    CHECK_THROWS_WITH(Owner(damaged, settings), ContainsSubstring("is damaged"));
+  }
+
+  std::string& bytes = *log.state.back().value;
+  constexpr std::size_t kVersionAt = 11;
+  constexpr std::size_t kBodyAt = kVersionAt + 8;
+  const std::array<std::uint32_t, 2> header{
+      99, static_cast<std::uint32_t>(
+              crc32_z(99, reinterpret_cast<const Bytef*>(bytes.data()) + kBodyAt, bytes.size() - kBodyAt))};
+  std::memcpy(bytes.data() + kVersionAt, header.data(), sizeof header);
+  CHECK_THROWS_WITH(Owner(log, settings), ContainsSubstring("newer shoal, in format 99"));
+}
+
+TEST_CASE("junk makes no systems and stops no commit, and past a limit the other systems go on") {
+  Log log;
+  Settings settings = settings_of({"limits.systems=3", "window.size=1000"});
+  settings.limits.memory = 1U << 20U;
+  Owner owner(log, settings);
+  for (int i = 0; i < 50; ++i) owner.take(fmt::format("junk{}", i), "junk");
+  CHECK(owner.systems() == 0);
+  CHECK(owner.partition.stage()->commit.offset == 50);
+  owner.commit();
+
+  const auto with_variables = [](int count) {
+    std::string json;
+    for (int v = 0; v < count; ++v) json += fmt::format("{}\"v{}\":1", v == 0 ? '{' : ',', v);
+    return json + '}';
+  };
+  owner.take("wide", with_variables(200));
+  for (const char* name : {"a", "b", "growing", "late"}) owner.take(name, with_variables(2));
+  owner.commit();
+  CHECK_THAT(log.output.at("shoal.rejects wide").at(0), ContainsSubstring("limits.memory"));
+  CHECK_THAT(log.output.at("shoal.rejects late").at(0), ContainsSubstring("limits.systems"));
+
+  for (int row = 0; row < 999; ++row) {
+    owner.take("a", with_variables(2));
+    if (row < 900) owner.take("growing", with_variables(200));
+  }
   owner.finish();
-  CHECK(owner.published == std::vector<std::string>{"a 0 "});
+  CHECK(log.counts.tallies.at(Tally::evicted) == 1);
+  CHECK(log.output.at("shoal.reports a").size() == 1);
+  CHECK(owner.intake.granted_bytes < 100'000);
+  CHECK(Owner(log, owner.settings).systems() == 2);
+}
+
+TEST_CASE("a silent system expires, and comes back as a new one") {
+  Log log;
+  const Settings settings = settings_of({"daemon.expire_after=10s"});
+  const testing::Rows rows(40, 1);
+  Owner owner(log, settings);
+  for (const std::string& json : rows.json) owner.take("silent", json);
+  owner.finish();
+  owner.intake.now = 11 * kSecond;
+  owner.take("talking", rows.json[0]);
+  owner.partition.expire();
+  CHECK(owner.systems() == 1);
+  for (const std::string& json : std::span(rows.json).first(39)) owner.take("silent", json);
+  owner.commit();
+
+  Owner next(log, settings);
+  next.take("silent", rows.json.back());
+  next.finish();
+  const Words& reports = log.output.at("shoal.reports silent");
+  REQUIRE(reports.size() == 2);
+  CHECK(reports[0] == reports[1]);
+}
+
+TEST_CASE("skipping goes to the newest window, and counts the others") {
+  const Input input = make_input(3000, 1, 1);
+  const Log all = run_through(input, settings_of({"window.hop=20"}));
+  const Log some =
+      run_through(input, settings_of({"window.hop=20", "daemon.when_behind=skip", "structure.alpha=0.001"}));
+  const Words& reports = some.output.at("shoal.reports s0");
+  const std::size_t windows = all.output.at("shoal.reports s0").size();
+  CHECK(all.counts.tallies.at(Tally::skipped) == 0);
+  CHECK(reports.size() < windows);
+  CHECK(reports.size() + some.counts.tallies.at(Tally::skipped) == windows);
+  CHECK_THAT(reports.back(), ContainsSubstring(fmt::format(R"("first":{},)", 20 * (windows - 1))));
+}
+
+TEST_CASE("a system with a long backlog does not hold up another") {
+  Log log;
+  Owner owner(log, settings_of({"threads=1", "window.hop=1", "structure.alpha=0.001"}));
+  const testing::Rows rows(3000, 1);
+  for (const std::string& json : rows.json) owner.take("backlogged", json);
+  for (const std::string& json : std::span(rows.json).first(40)) owner.take("prompt", json);
+  while (!log.output.contains("shoal.reports prompt")) {
+    owner.analyst.wait_for_one(std::chrono::milliseconds(10));
+    owner.partition.collect();
+    owner.commit();
+  }
+  CHECK(owner.analyst.pending() > 0);
+}
+
+TEST_CASE("a message that cannot be decoded yet is neither rejected nor passed") {
+  struct Waiting : Decoder {
+    Decoded decode(const Message& /*message*/) override { return NotNow{"the registry is down"}; }
+  };
+  Log log;
+  Owner owner(log, settings_of({}));
+  owner.intake.decoder = std::make_unique<Waiting>();
+  CHECK(owner.take("a", "{}").value().reason == "the registry is down");
+  CHECK(owner.partition.position() == 0);
+  CHECK_FALSE(owner.partition.stage());
+}
+
+TEST_CASE("a system split over partitions says so") {
+  Log log;
+  Owner owner(log, settings_of({}));
+  const testing::Rows rows(40, 1);
+  Partition other({"in", 1}, {.position = 0, .next = {}, .systems = {}}, owner.intake);
+  other.take({.topic = "in", .partition = 1, .key = "split", .value = rows.json[0]});
+  for (const std::string& json : rows.json) owner.take("split", json);
+  owner.finish();
+  CHECK_THAT(log.output.at("shoal.reports split").at(0), ContainsSubstring("covers only in[0]"));
 }
 
 TEST_CASE("metrics keep names as text, forget what is gone, and are all in the manual") {
   Metrics metrics;
   metrics.add_analysis("cpu", 0.1);
   const SystemStatus system{R"(a"b\)", {"in", 2}, 0.5, SystemStatus::Figures{.groups = 3}};
-  metrics.set_status({.systems = {system}, .lags = {{{"in", 2}, 7}}});
+  metrics.set_status({.listed = {system}, .lags = {{{"in", 2}, 7}}});
   const std::string text = metrics.render();
   CHECK_THAT(text, ContainsSubstring(R"(shoal_groups{partition="2",system="a\"b\\",topic="in"} 3)"));
 

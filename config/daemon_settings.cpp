@@ -1,0 +1,44 @@
+#include "config/daemon_settings.h"
+
+#include "config/declare.h"
+
+namespace shoal {
+namespace {
+
+Values<Time> duration() {
+  return {"a duration such as `90s`, `12h` or `30d`",
+          [](const std::string& text) -> std::optional<Time> {
+            if (text.empty()) return std::nullopt;
+            const auto count = between<Time>(1, 100'000).parse(text.substr(0, text.size() - 1));
+            const auto unit =
+                one_of<Time>({{"s", kSecond}, {"m", 60 * kSecond}, {"h", 3600 * kSecond}, {"d", kDay}})
+                    .parse({text.back()});
+            return count && unit ? std::optional(*count * *unit) : std::nullopt;
+          },
+          [](const Time& time) { return fmt::format("{}d", time / kDay); }};
+}
+
+}  // namespace
+
+std::vector<Setting> declare_daemon_settings(Settings& settings) {
+  DaemonSettings& daemon = settings.daemon;
+  return {
+      optional("daemon.replica", daemon.replica, any_text(), "a random one at each start",
+               "This replica's own name. With a lasting one, a restart ends at once the transaction that a "
+               "crash left open."),
+      scalar("daemon.when_behind", daemon.when_behind,
+             one_of<WhenBehind>({{"pause", WhenBehind::pause}, {"skip", WhenBehind::skip}}),
+             "When analysis cannot keep up: stop reading and report every window, or go to each system's "
+             "newest window."),
+      scalar("daemon.unusable_state", daemon.unusable_state,
+             one_of<UnusableState>({{"stop", UnusableState::stop}, {"discard", UnusableState::discard}}),
+             "When stored state is damaged, newer, or made under other settings: exit, or let its systems "
+             "fill their windows again."),
+      scalar("daemon.expire_after", daemon.expire_after, duration(),
+             "A system that is silent for this long is forgotten, with its state and metrics."),
+      scalar("daemon.listed_systems", daemon.listed_systems, count(0, 10'000'000),
+             "The most systems that get gauges of their own in `/metrics`."),
+  };
+}
+
+}  // namespace shoal

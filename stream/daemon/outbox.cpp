@@ -1,0 +1,124 @@
+#include "stream/daemon/outbox.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "stream/decode/bytes.h"
+#include "stream/decode/record_codec.h"
+#include "stream/log.h"
+
+namespace shoal {
+namespace {
+
+constexpr std::size_t kTruncatedBytes = 256;
+constexpr std::size_t kMessageOverhead = 256;
+constexpr std::chrono::seconds kLogPeriod{10};
+
+// The record comes first, since it carries the version.
+std::string write_rekeyed(std::string_view record, const Origin& origin) {
+  std::string bytes;
+  append_text(bytes, record);
+  append_text(bytes, origin.topic);
+  append_integer(bytes, origin.partition);
+  append_integer(bytes, origin.offset);
+  append_text(bytes, origin.key.substr(0, origin.truncated ? kTruncatedBytes : SIZE_MAX));
+  append_text(bytes, origin.truncated ? "" : origin.value.value_or(""));
+  return bytes;
+}
+
+}  // namespace
+
+Outcome read_rekeyed(std::string_view bytes, Record& record, Origin& origin) {
+  ByteReader reader(bytes);
+  if (Outcome refusal = decode_record(reader.text(), record)) return refusal;
+  origin.topic = reader.text();
+  origin.partition = static_cast<std::int32_t>(reader.integer());
+  origin.offset = reader.integer();
+  origin.key = reader.text();
+  origin.value = reader.text();
+  origin.truncated = origin.value->empty();
+  return std::nullopt;
+}
+
+void Outbox::add(Outgoing message) {
+  batch_.bytes += kMessageOverhead + message.bytes();
+  batch_.messages.push_back(std::move(message));
+}
+
+void Outbox::add_reject(Outgoing message) {
+  if (!fits(message)) {  // The headers still say where the whole message is.
+    message.key = message.key.substr(0, kTruncatedBytes);
+    message.value = message.value.value_or("").substr(0, kTruncatedBytes);
+    if (message.headers.back().first != "shoal.truncated")
+      message.headers.emplace_back("shoal.truncated", "true");
+  }
+  add(std::move(message));
+}
+
+void Outbox::reject(const Origin& origin, const Refusal& refusal) {
+  Outgoing message{.topic = settings_.output.rejects,
+                   .key = std::string(origin.key),
+                   .value = std::optional<std::string>(origin.value),
+                   .headers = {{"shoal.topic", std::string(origin.topic)},
+                               {"shoal.partition", std::to_string(origin.partition)},
+                               {"shoal.offset", std::to_string(origin.offset)},
+                               {"shoal.cause", std::string(name_of(refusal.cause))},
+                               {"shoal.reason", refusal.reason}}};
+  if (origin.truncated) message.headers.emplace_back("shoal.truncated", "true");
+  add_reject(std::move(message));
+  ++batch_.counts.rejects[refusal.cause];
+  if (thread_local Throttle quiet(kLogPeriod); quiet.due()) {
+    log(Level::warning,
+        fmt::format("rejected {}[{}] offset {}: {} (every reject is on {})", origin.topic, origin.partition,
+                    origin.offset, refusal.reason, settings_.output.rejects));
+  }
+}
+
+Outcome Outbox::rekey(const Record& record, const Origin& origin) {
+  const std::string encoded = encode_record(record);
+  Outgoing message{rekeyed_topic_, std::string(record.system), write_rekeyed(encoded, origin), {}};
+  if (!fits(message)) {
+    Origin brief = origin;
+    brief.truncated = true;
+    message.value = write_rekeyed(encoded, brief);
+  }
+  if (!fits(message))
+    return Refusal{Cause::limit, fmt::format("a record is too large for the topic {}", rekeyed_topic_)};
+  add(std::move(message));
+  ++batch_.counts.tallies[Tally::rekeyed];
+  return std::nullopt;
+}
+
+void Outbox::publish(Result result) {
+  if (!result.report) {
+    ++batch_.counts.tallies[Tally::analysis_failures];
+    if (thread_local Throttle quiet(kLogPeriod); quiet.due())
+      log(Level::error, fmt::format("no report for system {}: {}", in_quotes(result.system), result.failure));
+  }
+  for (Outgoing& message : result.messages) {
+    if (fits(message)) {
+      add(std::move(message));
+      continue;
+    }
+    const std::string reason = fmt::format(
+        "a message of {} bytes for system {} is too large for {}; raise the topic's max.message.bytes and "
+        "kafka.properties.message.max.bytes",
+        message.bytes(), in_quotes(result.system), message.topic);
+    ++batch_.counts.tallies[Tally::oversized];
+    if (thread_local Throttle quiet(kLogPeriod); quiet.due()) log(Level::error, reason);
+    add_reject({.topic = settings_.output.rejects,
+                .key = result.system,
+                .value = message.value->substr(0, kTruncatedBytes),
+                .headers = {{"shoal.topic", message.topic},
+                            {"shoal.cause", "oversized"},
+                            {"shoal.reason", reason},
+                            {"shoal.truncated", "true"}}});
+  }
+  if (!result.report) return;
+  ++batch_.counts.tallies[Tally::reports];
+  for (const Event& event : result.report->events) ++batch_.counts.events[event.type];
+  batch_.reports.push_back(std::move(*result.report));
+}
+
+}  // namespace shoal

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <future>
+#include <list>
+#include <string>
+
+#include "stream/daemon/fleet_publisher.h"
+#include "stream/daemon/lane.h"
+#include "stream/log.h"
+
+namespace shoal {
+
+// The daemon from one connection to Kafka until it stops or meets a KafkaError. All in it is rebuilt from
+// what is committed, so a new session is the answer to any doubt about a transaction.
+class Session {
+ public:
+  struct Surroundings {
+    const Settings& settings;
+    const std::string& transactional_id;
+    Analyst& analyst;
+    Metrics& metrics;
+    const std::atomic<bool>& stop;
+    const std::function<void(const Report&)>& on_report;
+  };
+
+  // Waits for the brokers and provides the topics. Throws Interrupted if it is stopped first.
+  explicit Session(const Surroundings& surroundings);
+  ~Session() { ending_ = true; }
+
+  void run();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Survey {
+    bool reachable = true;
+    std::map<TopicPartition, Offset> ends;  // Of paused partitions.
+  };
+
+  MessageLimits connect();
+  void for_each_feed(const std::function<void(Feed&)>& visit);
+  bool commit_due();
+  void start_commit();
+  bool finish_commit(Clock::duration patience);
+  void survey();
+  void expire();
+  void update_status();
+  void finish();
+
+  Surroundings around_;
+  std::atomic<bool> ending_ = false;  // Ends the waits of the two futures.
+  Admin admin_;
+  Intake intake_;
+  Transactor transactor_;
+  FleetPublisher fleet_;
+  std::list<Lane> lanes_;
+
+  std::vector<std::shared_ptr<const Batch>> batches_;  // Of the open transaction.
+  Clock::time_point commit_start_;
+  bool reachable_ = true;
+  Throttle trim_timer_{std::chrono::seconds(5)};
+  Throttle obstacle_log_{std::chrono::seconds(30)};
+  Clock::time_point last_unobstructed_ = Clock::now();
+  Clock::time_point last_behind_ = Clock::now();
+  std::future<std::optional<Transactor::Ends>> commit_;
+  std::future<Survey> survey_;
+};
+
+}  // namespace shoal
