@@ -1,7 +1,9 @@
 #include "kernels/surrogates.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
+#include <optional>
 
 #include "kernels/random.h"
 
@@ -11,44 +13,128 @@ namespace {
 // Each cut breaks the column's memory once. Among hundreds of fresh starts that is lost in the noise,
 // but it would make a valve that moves twice a window look livelier than it is.
 std::size_t block_count(const Column& column) {
+  constexpr std::size_t kMostBlocks = 10;
   constexpr double kFreshStartsPerBlock = 15;
   const auto rows = static_cast<double>(column.symbols.size());
   double chance_of_repeat = 0;
   for (const Count count : symbol_counts(column)) chance_of_repeat += (count / rows) * (count / rows);
   if (chance_of_repeat >= 1) return 1;
-  const auto changes = static_cast<double>(count_changes(column));
-  const double fresh_starts = std::min(rows, changes / (1 - chance_of_repeat));
+  const double fresh_starts =
+      std::min(rows, static_cast<double>(count_changes(column)) / (1 - chance_of_repeat));
   return std::clamp<std::size_t>(static_cast<std::size_t>(fresh_starts / kFreshStartsPerBlock), 1,
-                                 kMaxBlocks);
+                                 kMostBlocks);
 }
 
-Rearrangement draw(std::size_t rows, std::size_t blocks, Random& random) {
-  std::vector<std::size_t> order(blocks);
-  std::iota(order.begin(), order.end(), 0);
-  random.shuffle(order);
-  const std::size_t rotation = random.below(rows);
-  Rearrangement plan{};
-  for (const std::size_t block : order) {
-    const std::size_t start = rows * block / blocks;
-    const auto length = static_cast<Row>(rows * (block + 1) / blocks - start);
-    const auto first = static_cast<Row>((start + rotation) % rows);
-    const Row before_wrap = std::min(length, static_cast<Row>(rows - first));
-    plan.stretches[plan.count++] = {first, before_wrap};
-    if (before_wrap < length) plan.stretches[plan.count++] = {0, length - before_wrap};
+// Appends `items` things, rotated and in shuffled blocks. The blocks are uneven, or a cycle of their own
+// length would come through whole.
+void draw(std::size_t items, std::size_t blocks, Random& random, std::vector<Stretch>& stretches) {
+  blocks = std::min(blocks, items);
+  std::vector<Stretch> pieces;
+  for (std::size_t block = 1, start = 0; block <= blocks; ++block) {
+    const std::size_t even = items * block / blocks;
+    const std::size_t end = block == blocks ? items : even - random.below(items / blocks / 2 + 1);
+    pieces.push_back({static_cast<Row>(start), static_cast<Row>(end - start)});
+    start = end;
   }
-  return plan;
+  random.shuffle(pieces);
+  const std::size_t rotation = random.below(items);
+  for (const Stretch& piece : pieces) {
+    const auto first = static_cast<Row>((piece.first + rotation) % items);
+    const Row before_wrap = std::min(piece.length, static_cast<Row>(items - first));
+    stretches.push_back({first, before_wrap});
+    if (before_wrap < piece.length) stretches.push_back({0, piece.length - before_wrap});
+  }
 }
+
+std::vector<Stretch> runs_of(const Column& column) {
+  std::vector<Stretch> runs;
+  for (Row row = 0; row < column.symbols.size(); ++row) {
+    if (row == 0 || column.symbols[row] != column.symbols[row - 1]) runs.push_back({row, 0});
+    ++runs.back().length;
+  }
+  return runs;
+}
+
+// The rows for which a slow sensor holds each value; 1 if the column shows no such clock. The commonest
+// length of a run tells it even where lost rows have shortened many.
+Row clock_period(const std::vector<Stretch>& runs) {
+  constexpr std::size_t kFewestRuns = 10;
+  if (runs.size() < kFewestRuns) return 1;
+  std::map<Row, std::size_t> by_length;
+  Row divisor = 0;
+  for (const Stretch& run : std::span(runs).subspan(1, runs.size() - 2)) {
+    ++by_length[run.length];
+    divisor = std::gcd(divisor, run.length);
+  }
+  if (divisor > 1) return divisor;
+  const auto [length, count] =
+      *std::ranges::max_element(by_length, {}, [](const auto& entry) { return entry.second; });
+  std::size_t shorter = 0;  // By half or more. A column that changes at any row has many.
+  for (const auto& [other, others] : by_length) shorter += 2 * other <= length ? others : 0;
+  return count >= std::max(kFewestRuns / 2, runs.size() / 5) && 3 * shorter < count ? length : 1;
+}
+
+// Sensors on one slow clock all change on the same rows, and that alone raises their mutual information.
+// So their surrogates keep the ticks in place, and move whole samples among those of the same length.
+class Samples {
+ public:
+  Samples(const std::vector<Stretch>& runs, Row period) {
+    for (const Stretch& run : runs) {
+      // The window may open in the middle of a sample.
+      const Row head = run.first == 0 && run.length % period > 0 ? run.length % period : period;
+      for (Row at = 0, length = 0; at < run.length; at += length) {
+        length = std::min(at == 0 ? head : period, run.length - at);
+        by_length_[length].push_back(samples_.size());
+        samples_.push_back({run.first + at, length});
+      }
+    }
+  }
+
+  void draw_into(std::size_t blocks, Random& random, std::vector<Stretch>& stretches) const {
+    std::vector<Stretch> moved(samples_.size());
+    for (const auto& [length, places] : by_length_) {
+      std::vector<Stretch> order;
+      draw(places.size(), blocks, random, order);
+      auto place = places.begin();
+      for (const Stretch& some : order) {
+        for (const std::size_t from : std::span(places).subspan(some.first, some.length))
+          moved[*place++] = samples_[from];
+      }
+    }
+    stretches.push_back(moved.front());
+    for (const Stretch& next : std::span(moved).subspan(1)) {
+      if (Stretch& last = stretches.back(); last.first + last.length == next.first) {
+        last.length += next.length;
+      } else {
+        stretches.push_back(next);
+      }
+    }
+  }
+
+ private:
+  std::vector<Stretch> samples_;
+  std::map<Row, std::vector<std::size_t>> by_length_;
+};
 
 }  // namespace
 
-std::vector<Rearrangement> rearrangements(const Column& column, Variable variable,
-                                          const Surrogates& surrogates) {
+Rearrangements rearrangements(const Column& column, Variable variable, const Surrogates& surrogates) {
   const std::size_t rows = column.symbols.size();
-  std::vector<Rearrangement> plans{{1, {{0, static_cast<Row>(rows)}}}};
+  Rearrangements plans{{{0, static_cast<Row>(rows)}}, {0, 1}};
   if (variable < surrogates.intact || surrogates.count == 0) return plans;
   const std::size_t blocks = block_count(column);
+  const std::vector<Stretch> runs = runs_of(column);
+  std::optional<Samples> samples;
+  if (const Row period = clock_period(runs); period > 1) samples.emplace(runs, period);
   Random random(surrogates.seed, variable);
-  while (plans.size() < surrogates.copies()) plans.push_back(draw(rows, blocks, random));
+  while (plans.size() < surrogates.copies()) {
+    if (samples) {
+      samples->draw_into(blocks, random, plans.stretches);
+    } else {
+      draw(rows, blocks, random, plans.stretches);
+    }
+    plans.bounds.push_back(static_cast<std::uint32_t>(plans.stretches.size()));
+  }
   return plans;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "kernels/frame.h"
@@ -18,21 +19,24 @@ struct Surrogates {
   [[nodiscard]] std::size_t copies() const { return count + 1; }
 };
 
-inline constexpr std::size_t kMaxBlocks = 10;
+struct Stretch {
+  Row first;
+  Row length;
+};
 
-// One copy of a column: stretches of the data, laid end to end.
-struct Rearrangement {
-  struct Stretch {
-    Row first;
-    Row length;
-  };
-  std::uint32_t count;
-  Stretch stretches[kMaxBlocks + 1];  // A plain array, because device code reads it.
+// Each copy of a column, as stretches of the data laid end to end.
+struct Rearrangements {
+  std::vector<Stretch> stretches;
+  std::vector<std::uint32_t> bounds{0};
+
+  [[nodiscard]] std::size_t size() const { return bounds.size() - 1; }
+  std::span<const Stretch> operator[](std::size_t copy) const {
+    return {stretches.data() + bounds[copy], stretches.data() + bounds[copy + 1]};
+  }
 };
 
 // The data, then the column rotated at random and cut into shuffled blocks for each surrogate.
 // An intact variable has only the first.
-std::vector<Rearrangement> rearrangements(const Column& column, Variable variable,
-                                          const Surrogates& surrogates);
+Rearrangements rearrangements(const Column& column, Variable variable, const Surrogates& surrogates);
 
 }  // namespace shoal

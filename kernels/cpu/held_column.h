@@ -39,11 +39,10 @@ class HeldColumn {
   // Calls visit(first row, its symbols, length) for each stretch of the copy.
   template <class Visit>
   void for_each_stretch(std::size_t copy, const Visit& visit) const {
-    const Rearrangement& plan = plans_[intact() ? 0 : copy];
     std::size_t row = 0;
-    for (std::size_t i = 0; i < plan.count; ++i) {
-      visit(row, column_.symbols.data() + plan.stretches[i].first, std::size_t{plan.stretches[i].length});
-      row += plan.stretches[i].length;
+    for (const Stretch& stretch : plans_[intact() ? 0 : copy]) {
+      visit(row, column_.symbols.data() + stretch.first, std::size_t{stretch.length});
+      row += stretch.length;
     }
   }
 
@@ -53,7 +52,7 @@ class HeldColumn {
   Column column_;
   std::vector<Count> counts_;
   Sum sum_ = 0;
-  std::vector<Rearrangement> plans_;
+  Rearrangements plans_;
   std::size_t words_per_set_ = 0;  // Of every symbol, for the copies that share lines.
   AlignedWords planes_;
 };

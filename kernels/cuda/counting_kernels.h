@@ -24,7 +24,8 @@ inline constexpr Symbol kLargestPlaneAlphabet = 16;
 // Fills in a column's copies and planes from copy 0. One thread takes 64 rows of one copy.
 struct MakeCopies {
   DeviceColumn column;
-  const Rearrangement* plans;
+  const Stretch* stretches;
+  const std::uint32_t* bounds;
   std::size_t rows;
   std::size_t words;
 
@@ -34,7 +35,7 @@ struct MakeCopies {
     const std::size_t first = word * 64;
     const std::size_t length = rows - first < 64 ? rows - first : 64;
     Symbol* symbols = column.symbols + copy * rows + first;
-    const Rearrangement::Stretch* stretch = plans[copy].stretches;
+    const Stretch* stretch = stretches + bounds[copy];
     for (std::size_t row = 0, offset = first; copy > 0 && row < length; ++row, ++offset) {
       while (offset >= stretch->length) offset -= stretch++->length;
       symbols[row] = column.symbols[stretch->first + offset];

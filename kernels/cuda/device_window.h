@@ -121,7 +121,7 @@ class DeviceWindow final : public Window {
   [[nodiscard]] unsigned slot_bits() const { return static_cast<unsigned>(std::bit_width(2 * rows_ - 1)); }
 
   void hold(Variable variable, const Column& column) {
-    const std::vector<Rearrangement> plans = rearrangements(column, variable, surrogates_);
+    const Rearrangements plans = rearrangements(column, variable, surrogates_);
     Store& store = stores_[variable];
     store.symbols.fit(plans.size() * rows_);
     std::vector<Count> counts = symbol_counts(column);
@@ -136,7 +136,8 @@ class DeviceWindow final : public Window {
         {counts[0], counts[1]}};
     is_small_[variable] = CountSmallTriples::suits(host_columns_[variable]) ? 1 : 0;
     Runtime::for_each(plans.size() * words(),
-                      MakeCopies{host_columns_[variable], plans_.assign(plans), rows_, words()});
+                      MakeCopies{host_columns_[variable], stretches_.assign(plans.stretches),
+                                 stretch_bounds_.assign(plans.bounds), rows_, words()});
   }
 
   Batch upload(const Subsets& subsets) {
@@ -226,7 +227,8 @@ class DeviceWindow final : public Window {
   Array<Sum> part_sums_;
 
   // Scratch, kept from call to call.
-  Array<Rearrangement> plans_;
+  Array<Stretch> stretches_;
+  Array<std::uint32_t> stretch_bounds_;
   Array<Variable> members_;
   Array<std::uint32_t> bounds_;
   Array<std::uint32_t> items_;

@@ -63,6 +63,32 @@ TEST_CASE("about alpha of structureless windows show anything") {
   CHECK((2 <= with_flows && with_flows <= 20));
 }
 
+TEST_CASE("a shared slow clock is no tie, even with rows lost, and hides none") {
+  const double lost = GENERATE(0.0, 0.03);
+  Random random(9);
+  int wrong = 0;
+  for (int window = 0; window < 20; ++window) {
+    Frame frame = joined({followers(random, noise(random, 100, 3), 2, 0.2), grouped(random, 4, 100, 3, 1)});
+    for (Column& column : frame) column = held(column, 8);
+    std::vector<Row> kept;
+    for (Row row = 3; row < 800; ++row) {
+      if (random.uniform() >= lost) kept.push_back(row);
+    }
+    const Findings findings = analyzed(unbroken(select_rows(frame, kept)));
+    wrong += top_level(findings) == std::set<Members>{{0, 1}} && findings.flows.empty() ? 0 : 1;
+  }
+  CHECK(wrong <= 2);
+}
+
+TEST_CASE("twin cycles are a group, whatever their length") {
+  const std::size_t period = GENERATE(20, 100);
+  Random random(10);
+  Column cycle{{}, 3};
+  for (std::size_t row = 0; row < 1000; ++row) cycle.symbols.push_back(row % period * 3 / period);
+  CHECK(top_level(analyzed(unbroken({noisy_copy(random, cycle, 0.1), noisy_copy(random, cycle, 0.1),
+                                     noise(random, 1000)}))) == std::set<Members>{{0, 1}});
+}
+
 TEST_CASE("one coincidence of rare events neither makes a group nor hides one") {
   Random random(3);
   Frame frame = followers(random, noise(random, 500), 2, 0.6);

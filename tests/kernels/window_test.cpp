@@ -30,10 +30,10 @@ std::vector<Sum> plain_sums(const std::vector<Frame>& copies, const Subsets& sub
 std::vector<Frame> plain_copies(const Frame& frame, const Surrogates& surrogates) {
   std::vector<Frame> copies(surrogates.copies(), frame);
   for (Variable variable = 0; variable < frame.size(); ++variable) {
-    const std::vector<Rearrangement> plans = rearrangements(frame[variable], variable, surrogates);
+    const Rearrangements plans = rearrangements(frame[variable], variable, surrogates);
     for (std::size_t copy = 0; copy < plans.size(); ++copy) {
       auto out = copies[copy][variable].symbols.begin();
-      for (const auto& stretch : std::span(plans[copy].stretches, plans[copy].count)) {
+      for (const auto& stretch : plans[copy]) {
         out = std::copy_n(frame[variable].symbols.begin() + stretch.first, stretch.length, out);
       }
     }
@@ -128,17 +128,33 @@ TEST_CASE("columns close the holes in their alphabets and keep their order") {
 TEST_CASE("a surrogate uses every row once, and a slow column is only rotated") {
   Random random(2);
   const Surrogates surrogates{20, 3, 0};
-  for (const Column& column : {noise(random, 503, 3), sticky(random, 503, 2, 0.01), noise(random, 3)}) {
-    for (const Rearrangement& plan : rearrangements(column, 0, surrogates)) {
+  Column broken_clock = held(noise(random, 80, 3), 7);
+  broken_clock.symbols.erase(broken_clock.symbols.begin() + 100, broken_clock.symbols.begin() + 102);
+  for (const Column& column :
+       {noise(random, 503, 3), sticky(random, 503, 2, 0.01), noise(random, 3), broken_clock}) {
+    const Rearrangements plans = rearrangements(column, 0, surrogates);
+    for (std::size_t copy = 0; copy < plans.size(); ++copy) {
       std::vector<int> uses(column.symbols.size());
-      for (const auto& stretch : std::span(plan.stretches, plan.count)) {
+      for (const Stretch& stretch : plans[copy]) {
         for (Row row = 0; row < stretch.length; ++row) ++uses.at(stretch.first + row);
       }
       CHECK(uses == std::vector<int>(uses.size(), 1));
     }
   }
-  CHECK(rearrangements(noise(random, 503, 3), 0, surrogates).back().count >= kMaxBlocks);
-  CHECK(rearrangements(sticky(random, 503, 2, 0.01), 0, surrogates).back().count <= 2);
+  CHECK(rearrangements(noise(random, 503, 3), 0, surrogates)[1].size() >= 10);
+  CHECK(rearrangements(sticky(random, 503, 2, 0.01), 0, surrogates)[1].size() <= 2);
+}
+
+TEST_CASE("the surrogates of a slow sensor change only on its clock's ticks") {
+  Random random(3);
+  const Frame frame = rows_of({held(noise(random, 100, 3), 5)}, 2, 490);
+  const std::vector<Frame> copies = plain_copies(frame, {5, 1, 0});
+  CHECK(copies[1] != frame);
+  for (const Frame& copy : copies) {
+    for (std::size_t row = 1; row < 490; ++row) {
+      if (copy[0].symbols[row] != copy[0].symbols[row - 1]) CHECK(row % 5 == 3);
+    }
+  }
 }
 
 TEST_CASE("sums equal a plain histogram's, for any alphabets and lengths") {

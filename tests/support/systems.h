@@ -41,6 +41,13 @@ inline Column sticky(Random& random, std::size_t rows, Symbol alphabet, double c
   return make_column(std::move(symbols));
 }
 
+// Each symbol for `period` rows.
+inline Column held(const Column& samples, std::size_t period) {
+  Column column{{}, samples.alphabet};
+  for (const Symbol symbol : samples.symbols) column.symbols.insert(column.symbols.end(), period, symbol);
+  return column;
+}
+
 inline Frame followers(Random& random, const Column& leader, std::size_t size, double chance) {
   Frame frame{leader};
   while (frame.size() < size) frame.push_back(noisy_copy(random, leader, chance));
