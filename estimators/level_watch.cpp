@@ -15,6 +15,8 @@ constexpr double kLeastDivergence = 0.2;
 constexpr double kTimesUsualDivergence = 6;
 constexpr double kTimesUsualLeap = 10;
 constexpr double kBlocksRemembered = 500;
+constexpr double kFewestValues = 5;       // In a block.
+constexpr std::size_t kFewestBlocks = 5;  // To learn what is usual.
 
 template <class Counts>
 double total(const Counts& counts) {
@@ -43,7 +45,7 @@ double jensen_shannon(const Counts& a, const Counts& b) {
   return divergence;
 }
 
-// Nothing if most of the levels are missing.
+// Nothing if there are too few.
 std::optional<Moments> moments_of(std::span<const double> levels) {
   double mean = 0;
   double scatter = 0;
@@ -54,7 +56,7 @@ std::optional<Moments> moments_of(std::span<const double> levels) {
     mean += offset / ++count;
     scatter += offset * (level - mean);
   }
-  if (2 * count <= static_cast<double>(levels.size())) return std::nullopt;
+  if (count < kFewestValues) return std::nullopt;
   return Moments{mean, std::sqrt(scatter / count)};
 }
 
@@ -68,7 +70,13 @@ void LevelWatch::Usual::add(double value) {
 
 double LevelWatch::Usual::size() const { return weight > 0 ? std::sqrt(squares / weight) : HUGE_VAL; }
 
-LevelWatch::LevelWatch(std::span<const double> levels, std::size_t block, bool is_text) : is_text_(is_text) {
+std::optional<LevelWatch> LevelWatch::learn(std::span<const double> levels, std::size_t block, bool is_text) {
+  LevelWatch watch;
+  watch.is_text_ = is_text;
+  return watch.learn_blocks(levels, block) >= kFewestBlocks ? std::optional(watch) : std::nullopt;
+}
+
+std::size_t LevelWatch::learn_blocks(std::span<const double> levels, std::size_t block) {
   std::vector<double> sorted(levels.begin(), levels.end());
   std::erase_if(sorted, [](double level) { return std::isnan(level); });
   std::ranges::sort(sorted);
@@ -77,7 +85,8 @@ LevelWatch::LevelWatch(std::span<const double> levels, std::size_t block, bool i
   }
   learnt_ = histogram(levels);
   moments_ = moments_of(levels).value_or(Moments{});
-  for (std::size_t first = 0, seen = 0; first + block <= levels.size(); first += block) {
+  std::size_t seen = 0;
+  for (std::size_t first = 0; first + block <= levels.size(); first += block) {
     const std::optional<Moments> now = moments_of(levels.subspan(first, block));
     if (!now) continue;
     const Histogram counts = histogram(levels.subspan(first, block));
@@ -88,6 +97,7 @@ LevelWatch::LevelWatch(std::span<const double> levels, std::size_t block, bool i
     means_ = {means_[1], means_[2], now->mean};
     ++seen;
   }
+  return seen;
 }
 
 LevelWatch::Histogram LevelWatch::histogram(std::span<const double> levels) const {
@@ -101,6 +111,15 @@ LevelWatch::Histogram LevelWatch::histogram(std::span<const double> levels) cons
   return counts;
 }
 
+std::optional<LevelShift> LevelWatch::moved_on(std::span<const double> levels) const {
+  const std::optional<Moments> now = moments_of(levels);
+  if (!now || is_text_) return std::nullopt;
+  const double far = std::max({kTimesUsualLeap * leaps_.size(), 2 * now->deviation, 2 * shifted_to_.deviation,
+                               std::abs(shifted_to_.mean - moments_.mean) / 2});
+  if (std::abs(now->mean - shifted_to_.mean) <= far) return std::nullopt;
+  return LevelShift{shifted_to_, *now, jensen_shannon(histogram(levels), learnt_), divergences_.size()};
+}
+
 std::optional<LevelShift> LevelWatch::add_block(std::span<const double> levels) {
   const std::optional<Moments> now = moments_of(levels);
   if (!now) return std::nullopt;
@@ -112,6 +131,7 @@ std::optional<LevelShift> LevelWatch::add_block(std::span<const double> levels) 
   const double far = kTimesUsualLeap * leaps_.size();
   const bool leapt = !is_text_ && divergence > kLeastDivergence && std::abs(now->mean - means_[0]) > far &&
                      std::abs(means_[2] - means_[0]) > far;
+  shifted_to_ = *now;
   if (diverges && diverged_) return LevelShift{moments_, *now, divergence, usual};
   if (leapt) return LevelShift{{means_[0], moments_.deviation}, *now, divergence, usual};
 

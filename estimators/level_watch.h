@@ -31,17 +31,20 @@ struct LevelShift {
 // time, and shows one by leaping much further than it ever moves from block to block. NaN is a missing value.
 class LevelWatch {
  public:
-  LevelWatch() = default;
-  // Learns from whole blocks. Text is given as arbitrary numbers, and cannot leap.
-  LevelWatch(std::span<const double> levels, std::size_t block, bool is_text);
+  // Learns from whole blocks, if enough of them have values. Text is given as arbitrary numbers, and cannot
+  // leap.
+  static std::optional<LevelWatch> learn(std::span<const double> levels, std::size_t block, bool is_text);
 
   // After a shift, the watch must be learnt anew.
   std::optional<LevelShift> add_block(std::span<const double> levels);
+  // Until then: whether the signal has since moved on, by a fair share of that shift.
+  [[nodiscard]] std::optional<LevelShift> moved_on(std::span<const double> levels) const;
 
   bool operator==(const LevelWatch&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(is_text_, edges_, learnt_, moments_, last_block_, means_, divergences_, leaps_, diverged_);
+    archive(is_text_, edges_, learnt_, moments_, last_block_, means_, divergences_, leaps_, diverged_,
+            shifted_to_);
   }
 
  private:
@@ -63,6 +66,8 @@ class LevelWatch {
     }
   };
 
+  // Returns how many had values.
+  std::size_t learn_blocks(std::span<const double> levels, std::size_t block);
   [[nodiscard]] Histogram histogram(std::span<const double> levels) const;
 
   bool is_text_ = false;
@@ -74,6 +79,7 @@ class LevelWatch {
   Usual divergences_;
   Usual leaps_;
   bool diverged_ = false;  // At the last block.
+  Moments shifted_to_;
 };
 
 }  // namespace shoal

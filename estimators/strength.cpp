@@ -75,11 +75,13 @@ Strength summarise(const Jackknife& figures, std::size_t row_total, double freed
 
 }  // namespace
 
+bool is_weaker(const Strength& strong, const Strength& weak, double errors) {
+  return strong.bits - weak.bits > errors * std::sqrt(strong.error * strong.error + weak.error * weak.error);
+}
+
 bool is_gone(const Strength& strong, const Strength& weak) {
   constexpr double kStandardErrors = 4.5;
-  const double doubt = std::sqrt(strong.error * strong.error + weak.error * weak.error);
-  return !weak.is_something() && weak.bits < strong.bits / 4 &&
-         strong.bits - weak.bits > kStandardErrors * doubt;
+  return !weak.is_something() && weak.bits < strong.bits / 4 && is_weaker(strong, weak, kStandardErrors);
 }
 
 Strength mutual_strength(const Column& a, const Column& b) {

@@ -23,6 +23,8 @@ struct Strength {
   }
 };
 
+// Whether one is less than the other by this many standard errors.
+bool is_weaker(const Strength& strong, const Strength& weak, double errors);
 // Whether a dependence that was `strong` in one window is, beyond doubt, all but gone in another.
 bool is_gone(const Strength& strong, const Strength& weak);
 

@@ -10,6 +10,7 @@ using Kind = Difference::Kind;
 
 constexpr double kLeastPatternDifference = 0.15;
 constexpr std::size_t kChangesAtRest = 8;
+constexpr double kFadingErrors = 3;
 constexpr double kMostPatternCells = 256;
 
 struct TopGroup {
@@ -59,6 +60,8 @@ class Losses {
     return std::move(found_);
   }
 
+  [[nodiscard]] const Names& fading() const { return fading_; }
+
   // Groups that are as tightly tied as before, but in other joint states.
   std::vector<Difference> changed_patterns() {
     for (const Picture::Merge& merge : with_.picture().merges) {
@@ -89,14 +92,10 @@ class Losses {
     return groups;
   }
 
-  // Nothing if a variable is absent from either window, coded by another method there, or at rest.
+  // Nothing if a variable is absent from either window, or at rest.
   std::optional<Both> measure(const Link& link) {
     for (const std::string& name : link.variables()) {
-      const Picture::Signal* a = with_.signal(name);
-      const Picture::Signal* b = lacking_.signal(name);
-      if (a == nullptr || b == nullptr) return std::nullopt;
-      if (!a->symbols.empty() && !b->symbols.empty() && a->coding.method != b->coding.method)
-        return std::nullopt;
+      if (with_.signal(name) == nullptr || lacking_.signal(name) == nullptr) return std::nullopt;
       // A valve that seldom moves may just rest for a window. Only a lively signal can be said to have stuck.
       if (count_changes(lacking_.column(name)) < kChangesAtRest &&
           count_changes(with_.column(name)) < 5 * kChangesAtRest)
@@ -109,6 +108,8 @@ class Losses {
 
   std::optional<Both> lost(const Link& link) {
     const std::optional<Both> both = measure(link);
+    if (both && is_weaker(both->first, both->second, kFadingErrors))
+      fading_ = united(fading_, link.variables());
     return both && is_gone(both->first, both->second) ? both : std::nullopt;
   }
 
@@ -214,8 +215,8 @@ class Losses {
     const auto still_reported = [&](const Picture::Arrow& other) {
       return runs_alongside(flow, link_of(lacking_.picture(), other));
     };
-    if (std::ranges::any_of(lacking_.picture().flows, still_reported)) return;
-    if (const auto both = lost(flow)) {
+    if (const auto both = lost(flow);
+        both && std::ranges::none_of(lacking_.picture().flows, still_reported)) {
       add({.type = EventType::flow_vanished,
            .variables = flow.variables(),
            .from = flow.parts.front(),
@@ -247,6 +248,7 @@ class Losses {
   Gauge& with_;
   Gauge& lacking_;
   std::vector<Difference> found_;
+  Names fading_;
 };
 
 // A flow that appears where the opposite one has gone is one event, not two.
@@ -278,8 +280,9 @@ bool Difference::resembles(const Difference& other) const {
   return reversal && runs_alongside(link, reversed(other.link));
 }
 
-std::vector<Difference> find_differences(Gauge& earlier, Gauge& later, const KnownGroups& known) {
-  std::vector<Difference> found = Losses(earlier, later).find(known);
+Differences find_differences(Gauge& earlier, Gauge& later, const KnownGroups& known) {
+  Losses losses(earlier, later);
+  std::vector<Difference> found = losses.find(known);
   std::vector<Difference> gains = Losses(later, earlier).find(known);
   for (Difference& gain : gains) {
     gain.kind = Kind::gain;
@@ -288,7 +291,7 @@ std::vector<Difference> find_differences(Gauge& earlier, Gauge& later, const Kno
   pair_reversals(earlier.picture(), gains, found);
   found.insert(found.end(), gains.begin(), gains.end());
   std::ranges::move(Losses(earlier, later).changed_patterns(), std::back_inserter(found));
-  return found;
+  return {std::move(found), losses.fading()};
 }
 
 }  // namespace shoal

@@ -32,7 +32,12 @@ struct Difference {
 
 using KnownGroups = std::map<std::string, std::vector<std::string>>;
 
+struct Differences {
+  std::vector<Difference> found;
+  Names fading;  // In a tie or a flow that has weakened, whether or not it has gone.
+};
+
 // Measures every tie and flow that either window's analysis found in both windows.
-std::vector<Difference> find_differences(Gauge& earlier, Gauge& later, const KnownGroups& known);
+Differences find_differences(Gauge& earlier, Gauge& later, const KnownGroups& known);
 
 }  // namespace shoal

@@ -11,7 +11,6 @@ namespace {
 constexpr std::size_t kBlocksInWindow = 12;
 constexpr std::size_t kShortestBlock = 10;
 constexpr std::size_t kLongestBlock = 100;
-constexpr std::size_t kFewestBlocks = 6;  // To learn what is usual.
 
 // The smallest group that holds them all, if any does.
 std::string group_holding(const Names& names, const Report& report) {
@@ -41,7 +40,7 @@ std::optional<Event> ShiftWatch::follow(std::span<const Levels> signals, const R
   const WindowSummary& window = report.heading.window;
   const std::size_t size = window.last - window.first + 1;
   const std::size_t block = std::clamp(size / kBlocksInWindow, kShortestBlock, kLongestBlock);
-  if (size < kFewestBlocks * block) return std::nullopt;
+  if (size < 2 * block) return std::nullopt;
   const std::uint64_t first_block = (window.first + block - 1) / block;
   const std::uint64_t end_block = (window.last + 1) / block;
 
@@ -52,15 +51,17 @@ std::optional<Event> ShiftWatch::follow(std::span<const Levels> signals, const R
     const auto blocks = [&](std::uint64_t first, std::uint64_t count) {
       return std::span(signal.values).subspan(first * block - window.first, count * block);
     };
-    for (std::uint64_t at = std::max(next_block_, first_block); watched.watch && at < end_block; ++at) {
-      const std::optional<LevelShift> shift = watched.watch->add_block(blocks(at, 1));
-      if (!shift) continue;
-      add_shift(event, signal, *shift);
-      watched = {std::nullopt, at * block};
+    std::optional<LevelShift> shift;
+    for (std::uint64_t at = std::max(next_block_, first_block);
+         watched.watch && !watched.learn_from && at < end_block; ++at) {
+      shift = watched.watch->add_block(blocks(at, 1));
+      if (shift) watched.learn_from = at * block;
     }
-    if (!watched.watch && window.first >= watched.learn_from) {
-      watched.watch.emplace(blocks(first_block, end_block - first_block), block, signal.is_text);
+    if (!watched.watch || watched.learn_from.value_or(UINT64_MAX) <= window.first) {
+      if (watched.watch && !shift) shift = watched.watch->moved_on(blocks(end_block - 1, 1));
+      watched = {LevelWatch::learn(blocks(first_block, end_block - first_block), block, signal.is_text), {}};
     }
+    if (shift) add_shift(event, signal, *shift);
   }
   watched_ = std::move(present);
   next_block_ = end_block;
@@ -70,6 +71,15 @@ std::optional<Event> ShiftWatch::follow(std::span<const Levels> signals, const R
                     [](const SignalShift& signal) { return std::tie(signal.divergence, signal.variable); });
   event.group = group_holding(event.variables, report);
   return event;
+}
+
+Names ShiftWatch::unsettled() const {
+  Names names;
+  for (const auto& [name, watched] : watched_) {
+    if (watched.learn_from) names.push_back(name);
+  }
+  std::ranges::sort(names, natural_less);
+  return names;
 }
 
 }  // namespace shoal

@@ -20,6 +20,9 @@ class ShiftWatch {
  public:
   std::optional<Event> follow(std::span<const Levels> signals, const Report& report);
 
+  // Those that have shifted within the last window followed.
+  [[nodiscard]] Names unsettled() const;
+
   bool operator==(const ShiftWatch&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
@@ -29,7 +32,8 @@ class ShiftWatch {
  private:
   struct Watched {
     std::optional<LevelWatch> watch;
-    std::uint64_t learn_from = 0;  // After a shift, a window that starts here or later is the new normal.
+    // After a shift, a window that starts here or later is the new normal.
+    std::optional<std::uint64_t> learn_from;
 
     bool operator==(const Watched&) const = default;
     template <class Archive>

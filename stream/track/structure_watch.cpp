@@ -13,15 +13,20 @@ std::uint64_t size_of(const WindowSummary& window) { return window.last - window
 
 }  // namespace
 
-std::vector<Event> StructureWatch::follow(Picture picture, const WindowSummary& window,
+std::vector<Event> StructureWatch::follow(Picture picture, const WindowSummary& window, const Names& shifted,
                                           const Settings& settings) {
   std::vector<Event> events;
   if (reference_) {
     Gauge earlier(*reference_, settings.analysis.flow.max_delay);
     Gauge now(picture, settings.analysis.flow.max_delay);
-    weigh(find_differences(earlier, now, settings.known_groups), window, events);
+    auto [differences, fading] = find_differences(earlier, now, settings.known_groups);
+    for (const Sighting& known : announced_) {
+      if (known.difference.kind == Difference::Kind::loss)
+        fading = without(fading, known.difference.event.variables);
+    }
+    weigh(std::move(differences), united(fading, shifted), window, events);
     if (!outdated_at_ && !picture.has_same_signals(*reference_)) outdated_at_ = window.last;
-    if (!renewal_due(window)) return events;
+    if (!renewal_due(window, !pending_.empty() || !fading.empty())) return events;
     settle_announced(now, window, events);
   }
   reference_ = std::move(picture);
@@ -30,15 +35,20 @@ std::vector<Event> StructureWatch::follow(Picture picture, const WindowSummary& 
   return events;
 }
 
-void StructureWatch::weigh(std::vector<Difference> differences, const WindowSummary& window,
-                           std::vector<Event>& events) {
+void StructureWatch::weigh(std::vector<Difference> differences, const Names& unsettled,
+                           const WindowSummary& window, std::vector<Event>& events) {
   std::vector<Sighting> still_pending;
   for (Difference& difference : differences) {
     const auto same = [&](const Sighting& other) { return other.difference.resembles(difference); };
     if (std::ranges::any_of(announced_, same)) continue;
     const auto seen = std::ranges::find_if(pending_, same);
     const std::uint64_t since = seen == pending_.end() ? window.last : seen->at;
-    const std::uint64_t wait = difference.may_reverse ? size_of(window) : size_of(window) / kLastingParts;
+    // While a window spans two regimes, whatever differs between them looks tied.
+    const bool may_pass = difference.kind != Difference::Kind::loss &&
+                          difference.event.type != EventType::flow_reversed &&
+                          overlap(difference.event.variables, unsettled);
+    const std::uint64_t wait =
+        difference.may_reverse || may_pass ? size_of(window) : size_of(window) / kLastingParts;
     if (window.last - since < std::max<std::uint64_t>(wait, 1)) {
       still_pending.push_back({std::move(difference), since});
     } else {
@@ -49,11 +59,11 @@ void StructureWatch::weigh(std::vector<Difference> differences, const WindowSumm
   pending_ = std::move(still_pending);
 }
 
-// A renewal would hide what is pending, so it waits for that, but not for ever.
-bool StructureWatch::renewal_due(const WindowSummary& window) const {
+// A renewal would hide a change that is under way, so it waits for that, but not for ever.
+bool StructureWatch::renewal_due(const WindowSummary& window, bool in_flux) const {
   std::uint64_t oldest = outdated_at_.value_or(window.last);
   if (!announced_.empty()) oldest = std::min(oldest, announced_.front().at);
-  return oldest + (pending_.empty() ? 0 : 2 * size_of(window)) < window.first;
+  return oldest + (in_flux ? 2 * size_of(window) : 0) < window.first;
 }
 
 // A change that came and went within one window would otherwise leave its announcement standing.

@@ -15,7 +15,9 @@ namespace shoal {
 // window lies wholly after an announced change.
 class StructureWatch {
  public:
-  std::vector<Event> follow(Picture picture, const WindowSummary& window, const Settings& settings);
+  // `shifted` are the signals whose levels have moved within this window.
+  std::vector<Event> follow(Picture picture, const WindowSummary& window, const Names& shifted,
+                            const Settings& settings);
 
   bool operator==(const StructureWatch&) const = default;
   template <class Archive>
@@ -35,8 +37,9 @@ class StructureWatch {
     }
   };
 
-  void weigh(std::vector<Difference> differences, const WindowSummary& window, std::vector<Event>& events);
-  [[nodiscard]] bool renewal_due(const WindowSummary& window) const;
+  void weigh(std::vector<Difference> differences, const Names& unsettled, const WindowSummary& window,
+             std::vector<Event>& events);
+  [[nodiscard]] bool renewal_due(const WindowSummary& window, bool in_flux) const;
   void settle_announced(Gauge& now, const WindowSummary& window, std::vector<Event>& events);
 
   std::optional<Picture> reference_;

@@ -16,10 +16,11 @@ class Tracker {
   // Fills in the report's group ids and events. Windows must come in order, but may be skipped.
   void follow(Report& report, const CodedWindow& window, const Settings& settings) {
     report.group_ids = ids_.assign(report);
-    report.events =
-        structure_.follow(take_picture(report, window.observations), report.heading.window, settings);
-    if (!settings.analysis.ordered) return;
-    if (auto shift = shifts_.follow(window.levels, report)) report.events.push_back(std::move(*shift));
+    const std::optional<Event> shift =
+        settings.analysis.ordered ? shifts_.follow(window.levels, report) : std::nullopt;
+    report.events = structure_.follow(take_picture(report, window.observations), report.heading.window,
+                                      shifts_.unsettled(), settings);
+    if (shift) report.events.push_back(*shift);
   }
 
   bool operator==(const Tracker&) const = default;

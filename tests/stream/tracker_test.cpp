@@ -117,6 +117,42 @@ TEST_CASE("a group keeps its id when a member joins or leaves") {
   for (const Report& report : story.reports) CHECK(id_of_top_group(report, "a") == story.events[0].group);
 }
 
+TEST_CASE("a signal that changes partner leaves one group and then forms another") {
+  Story story(40);
+  story.tell([&](Story::Values& v, bool changed) { v[b] = story.like(changed ? v[c] : v[a]); });
+  CHECK(story.sentences ==
+        Sentences{"a and b have stopped moving together.", "b and c have started to move together."});
+}
+
+TEST_CASE("a group's end is announced though a signal joins just before it") {
+  const std::size_t lead = GENERATE(150, 250, 350);
+  Story story(40);
+  story.tell([&](Story::Values& v, bool changed) {
+    if (!changed) v[b] = story.like(v[a]);
+    if (story.row + lead + kWindow / 2 < kChange) v[f] = NAN;
+  });
+  REQUIRE(story.sentences == Sentences{"a and b have stopped moving together."});
+  CHECK(story.events[0].before > 0.35);  // Half of the true tie.
+}
+
+TEST_CASE("a late signal is watched too, and a second step is not lost") {
+  Story story(40);
+  story.tell([&](Story::Values& v, bool changed) {
+    v[a] = story.row < 430 ? NAN : story.bell() + (changed ? 5 : 0) + (story.row > kChange + 250 ? 50 : 0);
+  });
+  REQUIRE(story.events.size() == 2);
+  CHECK(story.events[1].signals.at(0).after.value_or(Moments{}).mean == Approx(55).margin(1));
+}
+
+TEST_CASE("a slow sensor that fails to noise leaves its group") {
+  Story story;
+  story.tell([&](Story::Values& v, bool changed) {
+    v[a] = 0.95 * story.last[a] + story.bell();
+    v[b] = changed ? 3 * story.bell() : v[a] + story.bell() / 5;
+  });
+  CHECK(story.sentences == Sentences{"a and b have stopped moving together."});
+}
+
 TEST_CASE("marginal groups and slow signals raise nothing") {
   Story story;
   story.tell(
