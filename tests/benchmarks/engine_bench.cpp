@@ -114,7 +114,8 @@ void add_all() {
   benchmark::RegisterBenchmark("hyress_recall/tc", hyress_recall, Index::tc)->Iterations(1);
   std::vector<Machine> machines{{"one_core", BackendChoice::cpu, 1},
                                 {"all_cores", BackendChoice::cpu, tbb::task_arena::automatic}};
-  if (probe_backends().back().usable) machines.push_back({"cuda", BackendChoice::cuda, 1});
+  if (probe_backends().back().usable)
+    machines.push_back({"cuda", BackendChoice::cuda, tbb::task_arena::automatic});
   for (const Machine& machine : machines) {
     add("every_subset", every_subset, machine,
         {{22, 1000, 2, 1},
