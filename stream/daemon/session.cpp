@@ -1,6 +1,7 @@
 #include "stream/daemon/session.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <thread>
@@ -12,7 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // Of windows, output and state that are not yet committed. The partitions share it equally.
-constexpr std::size_t kMostBytesInHand = std::size_t{64} << 20U;
+constexpr std::size_t kMostBytesInHand = std::size_t{32} << 20U;
 constexpr std::size_t kLeastShare = std::size_t{2} << 20U;
 constexpr std::size_t kBytesWorthACommit = std::size_t{1} << 20U;
 constexpr auto kCommitPeriod = 1s;
@@ -142,6 +143,8 @@ void Session::survey() {
       if (const std::optional<Range> range = admin_.range_of(source)) found.ends[source] = range->end;
     }
     if (!ending_ && found.reachable) admin_.trim(starts);
+    // Each thread's heap would otherwise keep what its largest burst of windows or transactions took.
+    if (!starts.empty()) malloc_trim(0);
     return found;
   });
 }

@@ -11,18 +11,24 @@ namespace {
 
 constexpr std::chrono::seconds kLeavePatience{1};
 
+Properties fetching_defaults() {
+  Properties defaults{{"partition.assignment.strategy", "cooperative-sticky"},
+                      {"topic.metadata.refresh.interval.ms", "30000"},  // Soon finds added partitions.
+                      {"fetch.wait.max.ms", "100"},  // A resumed partition waits for the fetch in hand.
+                      // A full queue stalls fetching for a second, so only its size in bytes bounds it.
+                      {"queued.min.messages", "1000000"},
+                      {"queued.max.messages.kbytes", "32768"}};
+  if (rd_kafka_version() >= 0x020200ff) defaults["fetch.queue.backoff.ms"] = "10";  // That second.
+  return defaults;
+}
+
 }  // namespace
 
 Consumer::Consumer(const KafkaSettings& settings, const std::vector<std::string>& topics, Events events)
     : events_(std::move(events)),
       client_(settings,
               {.kind = Client::Kind::consumer,
-               .defaults = {{"partition.assignment.strategy", "cooperative-sticky"},
-                            {"topic.metadata.refresh.interval.ms", "30000"},  // Soon finds added partitions.
-                            {"fetch.wait.max.ms", "100"},  // A resumed partition waits for the fetch in hand.
-                            // A full queue stalls fetching for a second, so only its size in bytes bounds it.
-                            {"queued.min.messages", "1000000"},
-                            {"queued.max.messages.kbytes", "32768"}},
+               .defaults = fetching_defaults(),
                .fixed = {{"group.id", settings.group},
                          {"enable.auto.commit", "false"},
                          {"enable.partition.eof", "true"},
@@ -40,6 +46,8 @@ Consumer::Consumer(const KafkaSettings& settings, const std::vector<std::string>
 
 Consumer::~Consumer() {
   closing_ = true;
+  // librdkafka 2.0.2 aborts if it destroys a member that has joined and has yet to get its first assignment.
+  const bool half_joined = !ever_assigned_ && cooperative();
   // The blocking rd_kafka_consumer_close() can hang while brokers are down.
   rd_kafka_t* handle = client_.handle();
   rd_kafka_queue_t* queue = rd_kafka_queue_new(handle);
@@ -51,7 +59,7 @@ Consumer::~Consumer() {
   }
   message_.reset();
   rd_kafka_queue_destroy(queue);
-  if (rd_kafka_consumer_closed(handle) == 0) client_.abandon();
+  if (half_joined || rd_kafka_consumer_closed(handle) == 0) client_.abandon();
 }
 
 void Consumer::install_callbacks(rd_kafka_conf_t* conf) {
@@ -80,7 +88,7 @@ void Consumer::take(List& partitions) {
         "take partitions");
   if (closing_) return;
   rd_kafka_pause_partitions(handle, &partitions);
-  joined_ = true;
+  joined_ = ever_assigned_ = true;
   for (const auto& entry : entries(partitions)) events_.assigned({entry.topic, entry.partition});
 }
 

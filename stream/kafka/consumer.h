@@ -54,6 +54,7 @@ class Consumer {
 
   Events events_;
   bool joined_ = false;
+  bool ever_assigned_ = false;
   bool closing_ = false;
   std::exception_ptr callback_error_;  // No exception may pass through librdkafka.
   Client client_;

@@ -226,18 +226,20 @@ TEST_CASE("soak", "[.]") {
   Producer producer({.brokers = ApacheKafka::shared().address(), .properties = {{"compression.type", "lz4"}}},
                     {});
   std::mt19937 random(1);
+  Words snapshots(50'000);  // Drawn from at random. The first two variables go together.
+  for (std::string& json : snapshots) {
+    const unsigned common = random() % 1000;
+    for (int v = 0; v < 32; ++v)
+      json += fmt::format("{}\"v{}\":{}.{}", v == 0 ? '{' : ',', v, v < 2 ? common : random() % 1000,
+                          random() % 100);
+    json += '}';
+  }
   std::size_t rows = 0;
   const auto send_row = [&] {
     for (std::size_t system = 0; system < kWide; ++system) {
-      const std::string common = std::to_string(random() % 1000);
-      std::string json;
-      for (int v = 0; v < 32; ++v) {
-        json += (v == 0 ? "{\"v" : ",\"v") + std::to_string(v) +
-                "\":" + (v < 2 ? common : std::to_string(random() % 1000)) + '.' +
-                std::to_string(random() % 100);
-      }
-      while (producer.send({soak.input, fmt::format("s{}", system), json + '}', {}}) != Producer::Sent::yes)
-        producer.flush(100ms);
+      const Outgoing message{
+          soak.input, fmt::format("s{}", system), snapshots[random() % snapshots.size()], {}};
+      while (producer.send(message) != Producer::Sent::yes) producer.flush(100ms);
     }
     producer.poll();
     ++rows;
@@ -252,8 +254,10 @@ TEST_CASE("soak", "[.]") {
     CHECK(replica.metric("shoal_reports_total") == reports);
   };
 
+  const Clock::time_point first_row = Clock::now();
   while (rows < 1000) send_row();
   catch_up();
+  std::cout << fmt::format("first reports after {} s\n", (Clock::now() - first_row) / 1s);
   std::vector<double> resident;
   const Clock::time_point start = Clock::now();
   for (Clock::time_point next = start; next < start + length; std::this_thread::sleep_until(next += 500ms)) {
