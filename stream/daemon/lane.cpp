@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kMostAtOnce = 1024;  // Messages between two looks at everything else.
 constexpr auto kLongestTurn = 50ms;
-constexpr std::ptrdiff_t kMostRestores = 4;
+constexpr std::ptrdiff_t kMostRestores = 2;  // Each takes memory beyond the state that it restores.
 
 }  // namespace
 
@@ -42,6 +42,10 @@ void Lane::for_each(const std::function<void(Feed&)>& visit) {
   for (auto& [source, slot] : slots_) {
     if (slot.feed) visit(*slot.feed);
   }
+}
+
+void Lane::cancel_restores() {
+  for (auto& [source, slot] : slots_) slot.revoked = true;
 }
 
 void Lane::tend_restores() {

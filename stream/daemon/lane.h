@@ -32,6 +32,9 @@ class Lane {
   // Where the topics that only shoal reads may now begin, as far as that has moved since the last call.
   void take_new_starts(std::map<TopicPartition, Offset>& starts);
 
+  // Only before it is destroyed, so that the restores of all lanes end side by side.
+  void cancel_restores();
+
   void for_each(const std::function<void(Feed&)>& visit);
   bool joined() const { return consumer_.joined(); }
   std::size_t partitions() const { return slots_.size(); }

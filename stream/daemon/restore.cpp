@@ -27,7 +27,8 @@ Restored restore(Reader& reader, const TopicPartition& source, const Settings& s
   const std::optional<Commit> commit = reader.committed(source, stop);
   const std::optional<Offset> state_start = commit ? state_start_of(*commit) : std::nullopt;
   Recovery recovery;
-  reader.read_to_end(store, state_start, stop, [&](const Incoming& message) { recovery.take(message); });
+  const Offset from = state_start ? *state_start : reader.range_of(store, stop).begin;
+  reader.read_to_end(store, from, stop, [&](const Incoming& message) { recovery.take(message); });
 
   // As it is without any state.
   Restored restored{.position = commit ? commit->offset : recovery.position(), .next = {}, .systems = {}};

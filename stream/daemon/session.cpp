@@ -54,6 +54,11 @@ Session::Session(const Surroundings& surroundings)
   lanes_.emplace_back(kafka, std::vector{rekeyed_topic(settings)}, intake_, admin_, around_.metrics);
 }
 
+Session::~Session() {
+  ending_ = true;
+  for (Lane& lane : lanes_) lane.cancel_restores();
+}
+
 MessageLimits Session::connect() {
   while (!admin_.reachable()) {
     if (around_.stop) throw Interrupted();

@@ -28,7 +28,7 @@ class Session {
 
   // Waits for the brokers and provides the topics. Throws Interrupted if it is stopped first.
   explicit Session(const Surroundings& surroundings);
-  ~Session() { ending_ = true; }
+  ~Session();
 
   void run();
 

@@ -34,3 +34,7 @@ target_sources(shoal_stream PRIVATE
   kafka/producer.cpp
   store/journal.cpp)
 target_link_libraries(shoal_stream PRIVATE cereal::cereal ZLIB::ZLIB)
+
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  target_sources(shoal_stream INTERFACE ${PROJECT_SOURCE_DIR}/tests/support/c11_threads.cpp)
+endif()

@@ -11,14 +11,11 @@ namespace {
 
 constexpr std::chrono::seconds kLeavePatience{1};
 
-Properties fetching_defaults() {
-  Properties defaults{{"partition.assignment.strategy", "cooperative-sticky"},
-                      {"topic.metadata.refresh.interval.ms", "30000"},  // Soon finds added partitions.
-                      {"fetch.wait.max.ms", "100"},  // A resumed partition waits for the fetch in hand.
-                      // A full queue stalls fetching for a second, so only its size in bytes bounds it.
-                      {"queued.min.messages", "1000000"},
-                      {"queued.max.messages.kbytes", "32768"}};
-  if (rd_kafka_version() >= 0x020200ff) defaults["fetch.queue.backoff.ms"] = "10";  // That second.
+Properties member_defaults() {
+  Properties defaults = fetching_defaults();
+  defaults.insert({{"partition.assignment.strategy", "cooperative-sticky"},
+                   {"topic.metadata.refresh.interval.ms", "30000"},  // Soon finds added partitions.
+                   {"fetch.wait.max.ms", "100"}});  // A resumed partition waits for the fetch in hand.
   return defaults;
 }
 
@@ -28,7 +25,7 @@ Consumer::Consumer(const KafkaSettings& settings, const std::vector<std::string>
     : events_(std::move(events)),
       client_(settings,
               {.kind = Client::Kind::consumer,
-               .defaults = fetching_defaults(),
+               .defaults = member_defaults(),
                .fixed = {{"group.id", settings.group},
                          {"enable.auto.commit", "false"},
                          {"enable.partition.eof", "true"},

@@ -20,6 +20,13 @@ PartitionList list_of(const TopicPartition& source, Offset offset) {
   return list;
 }
 
+// A full queue stalls fetching for a second, so only its size in bytes bounds it.
+Properties fetching_defaults() {
+  Properties defaults{{"queued.min.messages", "1000000"}, {"queued.max.messages.kbytes", "32768"}};
+  if (rd_kafka_version() >= 0x020200ff) defaults["fetch.queue.backoff.ms"] = "10";  // That second.
+  return defaults;
+}
+
 Incoming incoming_of(const rd_kafka_message_t& message) {
   return {
       .topic = rd_kafka_topic_name(message.rkt),

@@ -9,7 +9,7 @@
 #include <span>
 #include <string_view>
 
-#include "stream/kafka/message.h"
+#include "stream/kafka/client.h"
 
 namespace shoal {
 
@@ -30,6 +30,8 @@ inline std::span<rd_kafka_topic_partition_t> entries(const rd_kafka_topic_partit
 inline std::string_view view(const void* bytes, std::size_t size) {
   return {static_cast<const char*>(bytes), size};
 }
+
+Properties fetching_defaults();
 
 // Of a message, or of the end of a partition.
 Incoming incoming_of(const rd_kafka_message_t& message);

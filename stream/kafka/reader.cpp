@@ -39,6 +39,7 @@ bool is_lasting(rd_kafka_resp_err_t code) {
 Reader::Reader(const KafkaSettings& settings, OnTrouble on_trouble)
     : client_(settings,
               {.kind = Client::Kind::consumer,
+               .defaults = fetching_defaults(),
                .fixed = {{"group.id", settings.group},
                          {"enable.auto.commit", "false"},
                          {"enable.auto.offset.store", "false"},
@@ -71,9 +72,9 @@ Range Reader::range_of(const TopicPartition& source, const std::atomic<bool>& st
   }
 }
 
-void Reader::read_to_end(const TopicPartition& source, std::optional<Offset> from,
-                         const std::atomic<bool>& stop, const std::function<void(const Incoming&)>& take) {
-  const Fetching fetching(client_.handle(), source, from.value_or(RD_KAFKA_OFFSET_BEGINNING));
+void Reader::read_to_end(const TopicPartition& source, Offset from, const std::atomic<bool>& stop,
+                         const std::function<void(const Incoming&)>& take) {
+  const Fetching fetching(client_.handle(), source, from);
   std::optional<Range> whole;
   for (;; check_wanted(stop)) {
     const Owned<rd_kafka_message_t> message = fetching.next();

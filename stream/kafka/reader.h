@@ -17,8 +17,8 @@ class Reader {
   // Of `settings.group`, once no open transaction could still change it.
   std::optional<Commit> committed(const TopicPartition& source, const std::atomic<bool>& stop);
   Range range_of(const TopicPartition& source, const std::atomic<bool>& stop);
-  // Every committed message from `from`, or from the oldest, waiting for open transactions to end.
-  void read_to_end(const TopicPartition& source, std::optional<Offset> from, const std::atomic<bool>& stop,
+  // Every committed message from `from` on, waiting for open transactions to end.
+  void read_to_end(const TopicPartition& source, Offset from, const std::atomic<bool>& stop,
                    const std::function<void(const Incoming&)>& take);
 
  private:

@@ -91,17 +91,28 @@ void ApacheKafka::create_topic(const std::string& name, int partitions, const Pr
   admin_->provide({.name = name, .partitions = partitions, .grows = true, .suggested = configuration}, false);
 }
 
+void ApacheKafka::ask(const std::function<void(rd_kafka_t*, rd_kafka_queue_t*)>& send) const {
+  const Client client(settings_, {}, {});
+  const Owned<rd_kafka_queue_t> queue(rd_kafka_queue_new(client.handle()), rd_kafka_queue_destroy);
+  send(client.handle(), queue.get());
+  const Owned<rd_kafka_event_t> answer(rd_kafka_queue_poll(queue.get(), -1), rd_kafka_event_destroy);
+  check(rd_kafka_event_error(answer.get()), "administer the broker");
+}
+
+void ApacheKafka::delete_topic(const std::string& name) {
+  rd_kafka_DeleteTopic_t* topic = rd_kafka_DeleteTopic_new(name.c_str());
+  ask([&](auto* handle, auto* queue) { rd_kafka_DeleteTopics(handle, &topic, 1, nullptr, queue); });
+  rd_kafka_DeleteTopic_destroy(topic);
+  eventually([&] { return !admin_->range_of({name, 0}); });
+}
+
 void ApacheKafka::grant(rd_kafka_ResourceType_t type, const std::string& prefix,
                         rd_kafka_AclOperation_t operation) {
-  const Client client(settings_, {}, {});
   rd_kafka_AclBinding_t* binding = rd_kafka_AclBinding_new(
       type, prefix.c_str(), RD_KAFKA_RESOURCE_PATTERN_PREFIXED, fmt::format("User:{}", kUser).c_str(), "*",
       operation, RD_KAFKA_ACL_PERMISSION_TYPE_ALLOW, nullptr, 0);
-  const Owned<rd_kafka_queue_t> queue(rd_kafka_queue_new(client.handle()), rd_kafka_queue_destroy);
-  rd_kafka_CreateAcls(client.handle(), &binding, 1, nullptr, queue.get());
+  ask([&](auto* handle, auto* queue) { rd_kafka_CreateAcls(handle, &binding, 1, nullptr, queue); });
   rd_kafka_AclBinding_destroy(binding);
-  const Owned<rd_kafka_event_t> answer(rd_kafka_queue_poll(queue.get(), -1), rd_kafka_event_destroy);
-  check(rd_kafka_event_error(answer.get()), "grant a right");
 }
 
 Words Pipeline::settings() const {

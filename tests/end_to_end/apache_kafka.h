@@ -24,11 +24,13 @@ class ApacheKafka {
   void restart(int signal);
   Admin& admin() { return *admin_; }
   void create_topic(const std::string& name, int partitions, const Properties& configuration = {});
+  void delete_topic(const std::string& name);
   void grant(rd_kafka_ResourceType_t type, const std::string& prefix, rd_kafka_AclOperation_t operation);
 
  private:
   ApacheKafka();
   void start();
+  void ask(const std::function<void(rd_kafka_t*, rd_kafka_queue_t*)>& send) const;
 
   Scratch scratch_;
   std::string folder_;

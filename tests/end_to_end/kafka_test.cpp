@@ -1,5 +1,7 @@
 // What only a real broker can show: topics, rights, retention and transactions.
 
+#include <thread>
+
 #include "tests/end_to_end/apache_kafka.h"
 #include "tests/support/catch.h"
 
@@ -118,6 +120,43 @@ TEST_CASE("state outlives the input, and what is lost or unusable is named") {
   CHECK(fresh.comes_to_show("shoal_systems 0"));
   CHECK_THAT(fresh.get("/metrics"), !ContainsSubstring("east"));
   CHECK(fresh.stop() == 0);
+}
+
+TEST_CASE("a long restore is alive but not ready, and neither it nor a topic made anew costs a system") {
+  ApacheKafka& kafka = ApacheKafka::shared();
+  const Pipeline anew{"anew"};
+  kafka.create_topic(anew.input, 1);
+  const Rows rows(500, 4);
+  anew.send("east", rows, 0, 350);
+  Replica first = anew.serve(kWindows);
+  REQUIRE(first.comes_to_show("shoal_reports_total 2"));
+  REQUIRE(first.stop() == 0);
+
+  // The group's offsets go with the topic, and the new one is shorter and wider.
+  kafka.delete_topic(anew.input);
+  kafka.create_topic(anew.input, 2);
+  std::vector<Outgoing> rest;
+  for (std::size_t row = 350; row < 500; ++row) rest.push_back({anew.input, "east", rows.json[row], {}, 0});
+  anew.send(rest);
+
+  // As a frozen replica would leave it.
+  const Client frozen({.brokers = kafka.address(), .properties = {}},
+                      {.fixed = {{"transactional.id", "frozen"}}}, {});
+  check(code_of(rd_kafka_init_transactions(frozen.handle(), -1)), "start");
+  check(code_of(rd_kafka_begin_transaction(frozen.handle())), "begin");
+  produce(frozen.handle(), {"anew-state-anew.in", "1/1", "never committed", {}, 0});
+  check(rd_kafka_flush(frozen.handle(), -1), "send");
+
+  Replica second = anew.serve(kWindows + Words{"daemon.expire_after=2s"});
+  CHECK(second.comes_to_answer("/readyz", "restoring 1 partition\n"));
+  std::this_thread::sleep_for(std::chrono::seconds(2));
+  CHECK(second.get("/readyz").starts_with("HTTP/1.1 503"));
+  CHECK(second.get("/healthz").starts_with("HTTP/1.1 200"));
+  check(code_of(rd_kafka_abort_transaction(frozen.handle(), -1)), "abort");
+  CHECK(second.comes_to_show("shoal_reports_total 2"));
+  CHECK(second.metric("shoal_input_rewinds_total") == 1);
+  CHECK(second.stop() == 0);
+  CHECK(anew.by_key("reports")["east"] == analyze("east", rows, kWindows));
 }
 
 TEST_CASE("unkeyed input is analysed whole, a revoked partition's metrics go, and a large report is noted") {
