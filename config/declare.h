@@ -59,6 +59,9 @@ inline Setting variable_sets(std::string_view key, std::map<std::string, std::ve
 }
 
 std::vector<Setting> declare_daemon_settings(Settings& settings);
+std::vector<Setting> declare_input_settings(Settings& settings);
+void check_input_settings(const Settings& settings);
+
 std::vector<Setting> declare_network_settings(Settings& settings);
 void check_network_settings(const Settings& settings);
 

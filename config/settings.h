@@ -137,6 +137,7 @@ struct Settings {
 };
 
 // The words that settings and reports use.
+std::string_view name_of(Format format);
 std::string_view name_of(Method method);
 std::string_view name_of(Index index);
 std::string_view name_of(Search search);

@@ -57,9 +57,13 @@ CodedWindow assemble_window(std::uint64_t first, std::size_t size, std::span<con
       column = make_column(std::move(signal.symbols));
     }
     if (column.alphabet < 2) {
-      summary.set_aside.push_back({std::move(name), signal.unusable.value_or(Unusable::constant)});
+      Unusable why = signal.unusable.value_or(Unusable::constant);
+      const bool gaps = why == Unusable::mostly_missing || why == Unusable::too_many_gaps;
+      if (gaps && signal.frozen_rows > size / 10) why = Unusable::frozen;
+      summary.set_aside.push_back({std::move(name), why});
     } else {
-      summary.variables.push_back({std::move(name), std::move(coding), column.alphabet, signal.stray_texts});
+      summary.variables.push_back(
+          {std::move(name), std::move(coding), column.alphabet, signal.stray_texts, signal.frozen_rows});
       window.observations.frame.push_back(std::move(column));
     }
   }
@@ -84,17 +88,6 @@ void find_named_groups(const std::map<std::string, std::vector<std::string>>& gr
     group.scored = window.observations.known.size();
     window.observations.known.push_back(std::move(members));
   }
-}
-
-Levels levels_for_tracking(std::string name, const Signal& signal) {
-  const std::vector<Value>& values = signal.values;
-  const bool is_text =
-      std::ranges::count_if(values, &Value::is_text) > std::ranges::count_if(values, &Value::is_number);
-  Levels levels{std::move(name), levels_of(signal), is_text};
-  for (std::size_t row = 0; is_text && row < values.size(); ++row) {
-    if (values[row].is_text()) levels.values[row] = static_cast<std::uint32_t>(values[row].sort_key());
-  }
-  return levels;
 }
 
 }  // namespace shoal

@@ -20,6 +20,7 @@ struct AnalysedVariable {
   Coding coding;
   Symbol symbols = 0;  // That occur in the window.
   std::size_t stray_texts = 0;
+  std::size_t frozen_rows = 0;
 
   bool operator==(const AnalysedVariable&) const = default;
 };
@@ -40,7 +41,7 @@ struct NamedGroup {
   bool operator==(const NamedGroup&) const = default;
 };
 
-// One variable's values before coding, with NaN where it has none.
+// One variable's values before coding, or a counter's rates, with NaN where it has none.
 struct Levels {
   std::string name;
   std::vector<double> values;
@@ -56,6 +57,7 @@ struct WindowSummary {
   std::vector<AnalysedVariable> variables;  // One for each column of the frame.
   std::vector<SetAside> set_aside;
   std::vector<NamedGroup> named_groups;
+  std::uint64_t abandoned_intervals = 0;  // Of readings far ahead of the others, since the last window.
 
   std::size_t dropped_rows() const { return last - first + 1 - rows; }
   bool operator==(const WindowSummary&) const = default;
@@ -81,7 +83,5 @@ CodedWindow assemble_window(std::uint64_t first, std::size_t size, std::span<con
                             std::vector<CodedVariable> variables);
 
 void find_named_groups(const std::map<std::string, std::vector<std::string>>& groups, CodedWindow& window);
-
-Levels levels_for_tracking(std::string name, const Signal& signal);
 
 }  // namespace shoal

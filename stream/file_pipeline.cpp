@@ -1,6 +1,5 @@
 #include "stream/file_pipeline.h"
 
-#include <fmt/core.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
@@ -8,69 +7,17 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <filesystem>
+#include <map>
 #include <memory>
 #include <utility>
 
-#include "stream/decode/file_reader.h"
 #include "stream/networks/matrix_report.h"
-#include "stream/system_stream.h"
 #include "stream/track/tracker.h"
+#include "stream/window_source.h"
 #include "stream/workers.h"
 
 namespace shoal {
 namespace {
-
-// A file's windows, one after another.
-class WindowSource {
- public:
-  WindowSource(const FileRun& run, const Settings& settings)
-      : run_(run), settings_(settings), reader_(run.path, settings) {
-    if (settings.window.hop && !settings.window.size) {
-      run.warn("window.hop has no effect: a file is one window unless window.size is set");
-    }
-  }
-
-  std::optional<CodedWindow> next() {
-    while (windows_.empty() && !ended_) read_record();
-    if (windows_.empty()) return std::nullopt;
-    CodedWindow window = std::move(windows_.front());
-    windows_.erase(windows_.begin());
-    return window;
-  }
-
- private:
-  void read_record() {
-    if (reader_.next(record_.fields)) {
-      if (const Outcome refusal = system_.add(record_, settings_, windows_)) reader_.fail(refusal->reason);
-      if (system_.snapshots() == 1) warn_of_unused_overrides();
-      return;
-    }
-    ended_ = true;
-    system_.finish(settings_, windows_);
-    if (system_.snapshots() == 0) throw InputError(reader_.name() + " holds no snapshots");
-    if (system_.snapshots() < settings_.window.size) {
-      run_.warn(fmt::format("no window is full: the input has {}, and window.size is {}",
-                            counted(system_.snapshots(), "snapshot"), *settings_.window.size));
-    }
-  }
-
-  void warn_of_unused_overrides() const {
-    for (const auto& [name, exception] : settings_.coding.variables) {
-      if (std::ranges::count(record_.fields, name, &Field::name) == 0) {
-        run_.warn(fmt::format("coding.variables names {}, which the first snapshot lacks", in_quotes(name)));
-      }
-    }
-  }
-
-  const FileRun& run_;
-  const Settings& settings_;
-  FileReader reader_;
-  Record record_;
-  SystemStream system_;
-  std::vector<CodedWindow> windows_;
-  bool ended_ = false;
-};
 
 // Analyses a window, and returns what hands its result over.
 using Examine =
@@ -78,7 +25,7 @@ using Examine =
 
 // An error travels with its window. Thrown into the pipeline, it would cancel the windows before it.
 struct Passage {
-  std::optional<CodedWindow> window;
+  std::optional<SystemWindow> window;
   std::function<void()> emit;
   std::exception_ptr error;
 
@@ -100,7 +47,6 @@ void run_windows(const FileRun& run, const Settings& settings, const std::string
   };
   Engine engine(std::move(options));
   WindowSource source(run, settings);
-  const std::string system = run.path == "-" ? "stdin" : std::filesystem::path(run.path).stem().string();
 
   std::exception_ptr first_error;
   std::atomic<bool> abandoned = false;
@@ -119,10 +65,15 @@ void run_windows(const FileRun& run, const Settings& settings, const std::string
     return item;
   };
   const auto work = [&](Item item) {
-    Workplace place{.engine = engine, .table_key = table_key, .progress = progress, .backend_used = {}};
+    Workplace place{
+        .engine = engine,
+        .table_key = table_key.empty() ? "" : table_key + (item->window ? item->window->system : ""),
+        .progress = progress,
+        .backend_used = {}};
     // Isolated, or a thread that waits inside the analysis could pick up `read` and block on a pipe.
     tbb::this_task_arena::isolate([&] {
-      item->attempt([&] { item->emit = examine(system, std::move(item->window).value(), place); });
+      item->attempt(
+          [&] { item->emit = examine(item->window->system, std::move(item->window->window), place); });
     });
     return item;
   };
@@ -150,11 +101,11 @@ void run_windows(const FileRun& run, const Settings& settings, const std::string
 
 void analyze_file(const FileRun& run, const Settings& settings,
                   const std::function<void(const Report&)>& emit) {
-  Tracker tracker;
+  std::map<std::string, Tracker> trackers;
   run_windows(run, settings, "", [&](std::string system, CodedWindow window, Workplace& place) {
     Report made = make_report(std::move(system), window, settings.analysis, place);
     return [&, report = std::move(made), coded = std::move(window)]() mutable {
-      tracker.follow(report, coded, settings);
+      trackers[report.heading.system].follow(report, coded, settings);
       emit(report);
     };
   });

@@ -14,7 +14,7 @@ struct FileRun {
   std::function<void(const std::string&)> warn = [](const std::string& /*warning*/) {};
 };
 
-// Both stream the file through one system's state, and hand over each window's result in order, one at a
+// All stream the file through its systems' state, and hand over each window's result in order, one at a
 // time. They throw InputError for a bad row, after handing over the windows before it.
 void analyze_file(const FileRun& run, const Settings& settings,
                   const std::function<void(const Report&)>& emit);

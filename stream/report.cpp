@@ -19,15 +19,22 @@ Wording wording_of(Unusable why) {
     case Unusable::constant:
       return {"constant", "does not vary in this window"};
     case Unusable::steady_change:
-      return {"steady_change", "changes in the same way at every step, like a clock"};
+      return {"steady_change", "changes in the same way at nearly every step, like a clock or a row number"};
     case Unusable::identifier:
-      return {"identifier", "text that hardly repeats, like an id, a date or numbers with units"};
+      return {"identifier", "is named as an id, or is text that hardly repeats, such as numbers with units"};
     case Unusable::mostly_missing:
-      return {"mostly_missing", "has no value in more than half of the snapshots"};
+      return {"mostly_missing",
+              "has no value in more than half of the snapshots; single readings need input.interval"};
     case Unusable::too_many_gaps:
       return {"too_many_gaps", "its gaps would leave fewer than half of the snapshots complete"};
     case Unusable::run_column:
       return {"run_column", "tells runs apart; if it is a signal, set input.run_column=null"};
+    case Unusable::time:
+      return {"time", "is a date or a time; if it is a signal, name it in coding.variables"};
+    case Unusable::frozen:
+      return {"frozen", "mostly repeats its last value, at the same moments as another signal"};
+    case Unusable::too_many_symbols:
+      return {"too_many_symbols", "has more distinct values than limits.symbols"};
   }
   return {};
 }
@@ -59,10 +66,23 @@ Heading make_heading(std::string system, WindowSummary window, Index index,
                                     counted(window.dropped_rows(), "snapshot"),
                                     window.breaks > 0 ? ", or with no earlier value to change from" : ""));
   }
+  std::vector<std::string> frozen;
   for (const AnalysedVariable& variable : window.variables) {
+    if (variable.frozen_rows > 0) frozen.push_back(in_quotes(variable.name));
     if (variable.stray_texts == 0) continue;
     sentences.push_back(fmt::format("Took {} among the numbers of {} as missing.",
-                                    counted(variable.stray_texts, "text value"), in_quotes(variable.name)));
+                                    counted(variable.stray_texts, "text or error value"),
+                                    in_quotes(variable.name)));
+  }
+  if (!frozen.empty()) {
+    sentences.push_back(
+        fmt::format("Took as missing the values that {}{} repeated at the same moments as another signal.",
+                    frozen.front(), frozen.size() > 1 ? " and " + counted(frozen.size() - 1, "other") : ""));
+  }
+  if (window.abandoned_intervals > 0) {
+    sentences.push_back(
+        fmt::format("Gave up {} of readings dated far ahead of the others; check the sources' clocks.",
+                    counted(window.abandoned_intervals, "interval")));
   }
   for (const NamedGroup& group : window.named_groups) {
     for (const std::string& name : group.missing) {

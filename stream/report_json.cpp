@@ -104,6 +104,7 @@ Json coding_json(const AnalysedVariable& variable) {
   json["method"] = name_of(variable.coding.method);
   json["symbols"] = variable.symbols;
   if (!variable.coding.edges.empty()) json["edges"] = variable.coding.edges;
+  if (variable.coding.counter) json["counter"] = true;
   if (variable.coding.period > 1) json["period"] = variable.coding.period;
   return json;
 }

@@ -6,14 +6,9 @@
 #include <unordered_map>
 #include <utility>
 
+#include "stream/window_coding.h"
+
 namespace shoal {
-namespace {
-
-bool is_run_column(std::string_view name, const InputSettings& input) {
-  return !name.empty() && name == input.run_column;
-}
-
-}  // namespace
 
 bool SystemState::has_same_names(const Snapshot& snapshot) const {
   return snapshot.size() == named_ &&
@@ -23,12 +18,10 @@ bool SystemState::has_same_names(const Snapshot& snapshot) const {
 
 Outcome SystemState::rearrange_for(const Snapshot& snapshot, const Settings& settings) {
   const Limits& limits = settings.limits;
+  if (snapshot.size() > limits.variables) return too_many_variables(limits);
   std::unordered_map<std::string_view, std::size_t> places;
   for (const Field& field : snapshot) {
-    if (field.name.size() > limits.name_bytes) {
-      return Refusal{Cause::limit, fmt::format("the name {} is longer than limits.name_bytes ({})",
-                                               in_quotes(field.name), limits.name_bytes)};
-    }
+    if (field.name.size() > limits.name_bytes) return name_too_long(field.name, limits);
     if (!places.emplace(field.name, places.size()).second) {
       return Refusal{Cause::malformed, fmt::format("{} appears twice", in_quotes(field.name))};
     }
@@ -36,11 +29,7 @@ Outcome SystemState::rearrange_for(const Snapshot& snapshot, const Settings& set
   const std::size_t total = snapshot.size() + std::ranges::count_if(series_, [&](const Series& s) {
                               return !places.contains(s.name);
                             });
-  if (total > limits.variables) {
-    return Refusal{Cause::limit,
-                   fmt::format("the system would have {} variables, more than limits.variables ({})", total,
-                               limits.variables)};
-  }
+  if (total > limits.variables) return too_many_variables(limits);
 
   for (std::size_t i = 0; i < named_; ++i) series_[i].named_until = next_;
   std::vector<Series> arranged(snapshot.size());
@@ -50,7 +39,7 @@ Outcome SystemState::rearrange_for(const Snapshot& snapshot, const Settings& set
   }
   run_place_.reset();
   for (std::size_t i = 0; i < snapshot.size(); ++i) {
-    if (is_run_column(snapshot[i].name, settings.input)) run_place_ = i;
+    if (!snapshot[i].name.empty() && snapshot[i].name == settings.input.run_column) run_place_ = i;
     arranged[i].name = snapshot[i].name;
     arranged[i].ring.resize(held_);  // A new variable was missing until now.
   }
@@ -124,7 +113,7 @@ std::shared_ptr<const RawWindow> SystemState::raw_window(const Settings& setting
   for (std::size_t i = 0; i < series_.size(); ++i) {
     const Series& series = series_[i];
     const bool left = i >= named_ && series.named_until <= window->first;
-    if (left || is_run_column(series.name, settings.input)) continue;
+    if (left || unusable_by_name(series.name, settings) == Unusable::run_column) continue;
     window->variables.push_back({series.name, latest(series, window->size)});
     window->variables.back().signal.breaks = window->breaks;
   }
@@ -145,28 +134,14 @@ CodedWindow SystemState::cut_window(const Settings& settings) {
   breaks.reserve(breaks_.size());
   for (const std::uint64_t number : breaks_) breaks.push_back(static_cast<Row>(number - first));
 
-  std::vector<CodedVariable> variables;
+  std::vector<UncodedVariable> variables;
   variables.reserve(series_.size());
-  std::vector<Levels> levels;
   for (Series& series : series_) {
-    if (is_run_column(series.name, settings.input)) {
-      variables.push_back({series.name, {}, {.symbols = {}, .unusable = Unusable::run_column}});
-      continue;
-    }
-    Signal signal = latest(series, size);
-    signal.breaks = breaks;
-    CodedSignal coded =
-        code_signal(signal, settings.coding.rule_for(series.name), settings.analysis.ordered, series.coding);
-    if (settings.window.size && coded.unusable != Unusable::identifier &&
-        coded.unusable != Unusable::steady_change) {
-      levels.push_back(levels_for_tracking(series.name, signal));
-    }
-    variables.push_back({series.name, series.coding, std::move(coded)});
+    variables.push_back({series.name, latest(series, size), &series.coding});
+    variables.back().signal.breaks = breaks;
   }
-  CodedWindow window = assemble_window(first, size, breaks, std::move(variables));
-  window.levels = std::move(levels);
+  CodedWindow window = code_window(first, size, breaks, variables, settings);
   if (settings.published.any()) window.raw = raw_window(settings);
-  find_named_groups(settings.known_groups, window);
   return window;
 }
 

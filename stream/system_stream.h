@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "config/settings.h"
+#include "stream/assemble/assembler.h"
 #include "stream/coded_window.h"
 #include "stream/snapshot.h"
 #include "stream/system_state.h"
@@ -19,21 +21,28 @@ class SystemStream {
   Outcome add(const Record& record, const Settings& settings, std::vector<CodedWindow>& windows);
 
   // At the end of a file: appends the windows still to come, or the only one if windows have no size.
-  void finish(const Settings& settings, std::vector<CodedWindow>& windows);
+  Outcome finish(const Settings& settings, std::vector<CodedWindow>& windows);
 
   std::uint64_t snapshots() const { return state_.next(); }  // So far.
   std::size_t held() const { return state_.held(); }         // Snapshots in memory.
   // Roughly, in time that grows with the variables alone. Equal values give equal figures.
-  std::size_t bytes() const { return state_.bytes(); }
+  std::size_t bytes() const { return assembler_.bytes() + state_.bytes(); }
 
   bool operator==(const SystemStream&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(state_);
+    archive(assembler_, state_, last_time_, pace_);
   }
 
  private:
+  Assembler::Sink sink_into(std::vector<CodedWindow>& windows, const Settings& settings, Outcome& overflow);
+  bool ends_gap(Time time);
+  CodedWindow cut_window(const Settings& settings);
+
+  Assembler assembler_;
   SystemState state_;
+  std::optional<Time> last_time_;  // These two are of whole snapshots, which need no assembling.
+  Cadence pace_;
 };
 
 }  // namespace shoal

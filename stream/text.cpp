@@ -8,8 +8,6 @@
 namespace shoal {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 bool continues_character(char c) { return (static_cast<unsigned char>(c) & 0xc0U) == 0x80; }
 
 // Removes the leading run of digits, and returns it without its leading zeros.
@@ -27,10 +25,9 @@ std::uint64_t stable_hash(std::string_view text) {
   return hash ^ (hash >> 32U);  // FNV's low bits alone ignore the high bits of each step.
 }
 
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
+bool is_printable(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }) ||
+         (is_utf8(text) && printable(text) == text);
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
@@ -75,7 +72,9 @@ std::string printable(std::string_view text) {
 std::string in_quotes(std::string_view text) {
   std::size_t shown = std::min<std::size_t>(text.size(), 60);
   while (shown > 0 && shown < text.size() && continues_character(text[shown])) --shown;
-  return fmt::format("\"{}{}\"", printable(text.substr(0, shown)), shown < text.size() ? "..." : "");
+  std::string start(text.substr(0, shown));
+  if (!is_utf8(start)) std::ranges::replace_if(start, [](unsigned char c) { return c >= 0x80; }, '?');
+  return fmt::format("\"{}{}\"", printable(start), shown < text.size() ? "..." : "");
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -10,9 +11,26 @@ namespace shoal {
 // The same on every machine and in every version, since hashes are stored.
 std::uint64_t stable_hash(std::string_view text);
 
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline bool is_blank(char c) { return c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n'); }
+
+inline std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
 bool is_utf8(std::string_view text);
-std::string_view trimmed(std::string_view text);
+bool is_printable(std::string_view text);  // UTF-8 without control characters.
 bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+// In any letter case.
+inline bool is_any_of(std::string_view text, std::initializer_list<std::string_view> words) {
+  for (const std::string_view word : words) {
+    if (word.size() == text.size() && equal_ignoring_case(text, word)) return true;
+  }
+  return false;
+}
 
 // A total order in which runs of digits compare as numbers: v2 comes before v10.
 bool natural_less(std::string_view a, std::string_view b);

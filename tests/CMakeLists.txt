@@ -20,3 +20,7 @@ add_subdirectory(stream)
 add_subdirectory(app)
 add_subdirectory(models)
 add_subdirectory(end_to_end)
+
+if(SHOAL_FUZZ)
+  add_subdirectory(fuzz)
+endif()

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <iterator>
 #include <utility>
+
+#include "stream/coding/counter.h"
+#include "stream/coding/dropouts.h"
 
 namespace shoal {
 namespace {
@@ -18,8 +21,7 @@ struct Threshold {
 constexpr Threshold<std::size_t> kFewValues{.first = 8, .from_below = 16, .from_above = 4};
 constexpr Threshold<double> kSlowCorrelation{.first = 0.8, .from_below = 0.9, .from_above = 0.6};
 
-constexpr double kImbalance = 0.2;     // By this share the fullest bin may exceed that of fresh edges.
-constexpr std::size_t kClockGaps = 8;  // Fewer changes than this do not show a sampling period.
+constexpr double kImbalance = 0.2;  // By this share the fullest bin may exceed that of fresh edges.
 
 std::size_t most_symbols(Method current) {
   if (current == Method::automatic) return kFewValues.first;
@@ -30,16 +32,6 @@ bool is_slow(std::span<const double> levels, std::span<const Row> breaks, Method
   const double correlation = lag_correlation(levels, breaks);
   if (current == Method::quantile) return correlation > kSlowCorrelation.from_below;
   return correlation > (current == Method::change ? kSlowCorrelation.from_above : kSlowCorrelation.first);
-}
-
-std::size_t sampling_period(std::span<const double> levels, std::span<const Row> breaks,
-                            std::size_t current) {
-  const std::vector<std::size_t> gaps = gaps_between_changes(levels, breaks);
-  if (gaps.size() < kClockGaps) return current;
-  // One lost snapshot shifts the clock's phase without changing its period.
-  const auto on_the_clock = std::ranges::count_if(gaps, [&](std::size_t gap) { return gap % current == 0; });
-  if (current > 1 && 2 * on_the_clock > std::ssize(gaps)) return current;
-  return std::accumulate(gaps.begin(), gaps.end(), std::size_t{0}, std::gcd<std::size_t, std::size_t>);
 }
 
 Edges trend_edges(std::span<const double> changes, double dead_band) {
@@ -93,33 +85,63 @@ CodedSignal code_numbers(const Signal& signal, const CodingRule& rule, bool orde
   return {.symbols = apply_bins(values, coding.edges), .unusable = std::nullopt};
 }
 
+std::optional<CodedSignal> code_as_symbols(std::span<const Value> values, std::size_t most, Coding& coding) {
+  std::optional<Column> ranked = rank_values(values, most);
+  if (!ranked) return std::nullopt;
+  if (ranked->alphabet < 2) return set_aside(Unusable::constant);
+  coding = {.method = Method::symbols, .edges = {}};
+  return CodedSignal{.symbols = std::move(ranked->symbols), .unusable = std::nullopt};
+}
+
+CodedSignal code_texts(const Signal& signal, std::size_t texts, Coding& coding) {
+  std::vector<Value> values = signal.values;
+  if (2 * static_cast<std::size_t>(std::ranges::count_if(values, &Value::is_date)) > texts)
+    return set_aside(Unusable::time);
+  // A few numbers are states like the others. Many are left over from before a change of type.
+  std::vector<Value> numbers;
+  std::ranges::copy_if(values, std::back_inserter(numbers), &Value::is_number);
+  if (!rank_values(numbers, kFewValues.first)) std::ranges::replace_if(values, &Value::is_number, Value());
+  return code_as_symbols(values, std::max(kFewValues.first, texts / 2), coding)
+      .value_or(set_aside(Unusable::identifier));
+}
+
+CodedSignal code_levels(const Signal& signal, const CodingRule& rule, bool ordered, Coding& coding) {
+  std::size_t most = 1;  // Distinct values that are taken as they are.
+  if (rule.method == Method::symbols) most = signal.values.size();
+  if (rule.method == Method::automatic) most = most_symbols(coding.method);
+  std::optional<CodedSignal> coded = code_as_symbols(signal.values, most, coding);
+  return coded ? std::move(*coded) : code_numbers(signal, rule, ordered, coding);
+}
+
+CodedSignal code_counter(const Signal& counter, const CodingRule& rule, Coding& coding) {
+  const std::size_t period = sampling_period(levels_of(counter), counter.breaks, coding.period);
+  Signal rates = rates_of(counter, period);
+  CodedSignal coded =
+      is_clock(counter, rates) ? set_aside(Unusable::steady_change) : code_levels(rates, rule, true, coding);
+  coded.measured = std::move(rates);
+  return coded;
+}
+
 }  // namespace
 
-CodedSignal code_signal(const Signal& signal, const CodingRule& rule, bool ordered, Coding& coding) {
-  const std::vector<Value>& values = signal.values;
-  const std::size_t present = values.size() - std::ranges::count_if(values, &Value::is_missing);
-  const std::size_t texts = std::ranges::count_if(values, &Value::is_text);
-  if (2 * present < values.size()) return set_aside(Unusable::mostly_missing);
+CodedSignal code_signal(const Signal& given, const CodingRule& rule, bool ordered, Coding& coding) {
+  const auto count_present = [](const Signal& signal) -> std::size_t {
+    return signal.values.size() - std::ranges::count_if(signal.values, &Value::is_missing);
+  };
+  const std::size_t present = count_present(given);
+  const std::size_t texts = std::ranges::count_if(given.values, &Value::is_text);
+  if (2 * present < given.values.size()) return set_aside(Unusable::mostly_missing);
+  if (2 * texts > present) return code_texts(given, texts, coding);
 
-  // The most distinct values that are taken as they are.
-  const bool textual = 2 * texts > present;
-  std::size_t most = 1;
-  if (textual) {
-    most = std::max(kFewValues.first, present / 2);
-  } else if (rule.method == Method::symbols) {
-    most = present;
-  } else if (rule.method == Method::automatic) {
-    most = most_symbols(coding.method);
-  }
-  if (std::optional<Column> ranked = rank_values(values, most)) {
-    if (ranked->alphabet < 2) return set_aside(Unusable::constant);
-    coding = {.method = Method::symbols, .edges = {}};
-    return {.symbols = std::move(ranked->symbols), .unusable = std::nullopt};
-  }
-  if (textual) return set_aside(Unusable::identifier);
-
-  CodedSignal coded = code_numbers(signal, rule, ordered, coding);
-  coded.stray_texts = texts;
+  std::optional<Signal> cleaned = rule.method == Method::symbols ? std::nullopt : without_stand_ins(given);
+  const Signal& signal = cleaned ? *cleaned : given;
+  const bool counter = ordered && rule.method == Method::automatic && is_counter(signal, coding.counter);
+  if (counter != coding.counter) coding = {};
+  CodedSignal coded =
+      counter ? code_counter(signal, rule, coding) : code_levels(signal, rule, ordered, coding);
+  coding.counter = counter;
+  if (cleaned) coded.stray_texts = present - count_present(*cleaned);
+  if (!coded.measured) coded.measured = std::move(cleaned);
   return coded;
 }
 

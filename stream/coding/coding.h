@@ -17,11 +17,12 @@ struct Coding {
   Method method = Method::automatic;  // `automatic` until the variable has first varied.
   Edges edges;
   std::size_t period = 1;  // Rows between the sensor's reports.
+  bool counter = false;    // Then the method applies to its rates.
 
   bool operator==(const Coding&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(method, edges, period);
+    archive(method, edges, period, counter);
   }
 };
 
@@ -32,13 +33,18 @@ enum class Unusable : std::uint8_t {
   identifier,
   mostly_missing,
   too_many_gaps,
-  run_column
+  run_column,
+  time,
+  frozen,
+  too_many_symbols
 };
 
 struct CodedSignal {
   std::vector<Symbol> symbols;  // kNoSymbol where a row has no usable value.
   std::optional<Unusable> unusable;
-  std::size_t stray_texts = 0;  // Texts among numbers, which count as missing.
+  std::size_t stray_texts = 0;  // Texts and error codes among numbers, which count as missing.
+  std::size_t frozen_rows = 0;
+  std::optional<Signal> measured{};  // What was coded, where that is not the signal itself.
 };
 
 // Codes one window. First chooses `coding` if it is unchosen, or clearly no longer fits; that depends

@@ -31,7 +31,7 @@ std::vector<double> changes_of(const Signal& signal, std::size_t period);
 // Between each level and the next; 0 where that is undefined.
 double lag_correlation(std::span<const double> levels, std::span<const Row> breaks);
 
-// The rows from each change of level to the next, with no break between.
-std::vector<std::size_t> gaps_between_changes(std::span<const double> levels, std::span<const Row> breaks);
+// The rows between a sensor's reports, as its changes of level show. `current` stands while it fits.
+std::size_t sampling_period(std::span<const double> levels, std::span<const Row> breaks, std::size_t current);
 
 }  // namespace shoal

@@ -97,8 +97,6 @@ class Daemon::Loop {
 };
 
 void check_daemon_settings(const Settings& settings) {
-  if (settings.input.format == Format::csv)
-    throw SettingsError("input.format: a topic must hold JSON; `csv` is for files");
   make_decoder(settings);
   check_kafka_settings(settings.kafka);
 }

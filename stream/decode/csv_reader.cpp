@@ -1,143 +1,190 @@
 #include "stream/decode/csv_reader.h"
 
-#include <csv.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "stream/decode/json_decoder.h"
+#include "stream/decode/parser.h"
+#include "stream/field_names.h"
 
 namespace shoal {
 namespace {
 
-// The commonest separator outside quotes.
-char delimiter_of(std::string_view header) {
-  std::string bare;
-  bool quoted = false;
-  for (const char c : header) {
-    quoted = quoted != (c == '"');
-    if (!quoted) bare += c;
+constexpr std::size_t kSampleRows = 40;
+constexpr std::size_t kSampleBytes = 250'000;  // Of very wide rows, fewer will do.
+constexpr std::size_t kFewestSampleRows = 8;
+
+bool has_odd_quotes(std::string_view text) { return std::ranges::count(text, '"') % 2 == 1; }
+
+// As against an inch mark.
+bool opens_a_cell(std::string_view line) {
+  for (std::size_t quote = line.find('"'); quote != std::string_view::npos;
+       quote = line.find('"', quote + 1)) {
+    if (quote == 0 || std::string_view(",;\t| ").find(line[quote - 1]) != std::string_view::npos)
+      return has_odd_quotes(line);
   }
-  return std::ranges::max({',', ';', '\t', '|'}, {}, [&](char c) { return std::ranges::count(bare, c); });
+  return false;
 }
 
-// Such as 1,5 or (2.5) or 2.5-. Taken as text, only some of a column's values would go missing; and
-// 1,234 could be either of two numbers.
-bool is_spreadsheet_number(std::string_view cell) {
-  constexpr std::string_view kMinusSign = "\u2212";
-  const auto is_number = [](std::string_view text) {
-    return text.find_first_of("0123456789") != std::string_view::npos &&
-           text.find_first_not_of("0123456789,.+-eE") == std::string_view::npos;
-  };
-  if (cell.starts_with(kMinusSign)) return is_number(cell.substr(kMinusSign.size()));
-  if (cell.starts_with('(') && cell.ends_with(')')) return is_number(cell.substr(1, cell.size() - 2));
-  return is_number(cell) && (cell.ends_with('-') || cell.find(',') != std::string_view::npos);
-}
+// Each message is a small table of its own, so that none depends on an earlier one.
+class CsvParser : public Parser {
+ public:
+  explicit CsvParser(const Settings& settings) : settings_(settings) {}
 
-// Programs number their columns 0, 1, 2 or 1, 2, 3. Any other row of numbers is data.
-bool is_data(const std::vector<std::string>& names) {
-  const double first = Value::parse(names.front()).as_number();
-  bool numbered = first == 0 || first == 1;
-  std::size_t numbers = 0;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const Value value = Value::parse(names[i]);
-    numbers += value.is_number() ? 1 : 0;
-    numbered = numbered && value.as_number() == first + static_cast<double>(i);
+  Outcome parse(std::string_view message, Drafts& drafts) override {
+    try {
+      LineReader lines(LineReader::InMemory{message}, settings_.limits.message_bytes);
+      CsvReader reader(lines, settings_);
+      while (reader.next(row_)) {
+        Snapshot& fields = drafts.add().fields;
+        for (const Field& field : row_) {
+          if (Outcome refusal = drafts.admit_name(field.name)) return refusal;
+          fields.push_back({drafts.keep(field.name), field.value, drafts.keep(field.text)});
+        }
+      }
+      if (drafts.all().empty() && reader.has_header() && settings_.input.csv.columns.empty())
+        return unsupported("a header alone names no later message's columns; list them in input.csv.columns");
+    } catch (const InputError& error) {
+      return malformed(error.what());
+    }
+    return std::nullopt;
   }
-  return numbers == names.size() && !numbered;
-}
+
+ private:
+  const Settings& settings_;
+  Snapshot row_;
+};
 
 }  // namespace
 
-CsvReader::CsvReader(LineReader& lines, std::size_t max_row_bytes)
-    : lines_(lines), max_row_bytes_(max_row_bytes), parser_(std::make_unique<csv_parser>()) {
-  csv_init(parser_.get(), CSV_STRICT | CSV_STRICT_FINI);
+std::unique_ptr<Parser> make_csv_parser(const Settings& settings) {
+  return std::make_unique<CsvParser>(settings);
 }
 
-CsvReader::~CsvReader() { csv_free(parser_.get()); }
-
-std::string_view CsvReader::cell(std::size_t column) const {
-  const std::size_t start = column == 0 ? 0 : cell_ends_[column - 1];
-  return std::string_view(cells_).substr(start, cell_ends_[column] - start);
+CsvReader::CsvReader(LineReader& lines, const Settings& settings)
+    : lines_(lines), settings_(settings), style_(settings.input.csv.decimal) {
+  for (std::size_t bytes = 0; sample_.size() < (bytes < kSampleBytes ? kSampleRows : kFewestSampleRows);) {
+    const auto row = read_row();
+    if (!row) break;
+    // Of the comments at the top, only the last can be a header.
+    if (sample_.size() == 1 && looks_like_comment(sample_.front().text) && looks_like_comment(*row))
+      sample_.clear();
+    sample_.push_back({std::string(*row), line_});
+    bytes += row->size();
+  }
+  CsvSettings csv = settings.input.csv;
+  // A lone row under given names is data, even if it holds only words.
+  if (!csv.columns.empty() && sample_.size() == 1) csv.header = csv.header.value_or(false);
+  layout_ = find_layout(sample_, csv, splitter_);
+  replayed_ = layout_.first_row;
+  if (layout_.width == 0) {
+    const auto row = std::ranges::find_if_not(sample_, looks_like_comment, &CsvRow::text);
+    if (row != sample_.end())
+      lines_.fail_at(row->line,
+                     "expected two or more columns, separated by commas, semicolons, tabs or spaces");
+    replayed_ = sample_.size();
+  }
+  name_columns();
+  for (const CsvRow& row : std::span(sample_).subspan(replayed_)) {
+    if (looks_like_comment(row.text) || !splitter_.split(row.text, layout_.delimiter)) continue;
+    for (const std::string_view cell : splitter_.cells()) style_.learn_from(cell);
+  }
 }
 
-bool CsvReader::read_row() {
-  const auto on_cell = [](void* text, std::size_t size, void* self) {
-    auto& reader = *static_cast<CsvReader*>(self);
-    reader.cells_.append(static_cast<const char*>(text), size);
-    reader.cell_ends_.push_back(reader.cells_.size());
-  };
-  const auto on_row = [](int /*ending*/, void* self) { static_cast<CsvReader*>(self)->row_ended_ = true; };
-
-  cells_.clear();
-  cell_ends_.clear();
-  row_ended_ = false;
-  for (std::size_t bytes = 0; !row_ended_;) {
-    const auto line = lines_.next();
-    if (!line) {
-      if (csv_fini(parser_.get(), on_cell, on_row, this) != 0) fail("a quote is never closed");
-      break;
-    }
-    if (bytes == 0) {
-      if (trimmed(*line).empty()) continue;
-      row_line_ = lines_.line_number();
-      if (names_.empty()) csv_set_delim(parser_.get(), delimiter_of(*line));
-    }
-    bytes += line->size();
-    if (csv_parse(parser_.get(), line->data(), line->size(), on_cell, on_row, this) != line->size()) {
-      fail("a stray quote; put the whole cell in quotes, and double any quote inside it");
-    }
-    if (!row_ended_ && bytes > max_row_bytes_) fail("a quote is not closed within limits.message_bytes");
+void CsvReader::name_columns() {
+  const std::vector<std::string>& given = settings_.input.csv.columns;
+  names_ = given.empty() ? layout_.header : given;
+  line_ = layout_.header_line;
+  if (names_.empty()) {
+    for (std::size_t i = 1; i <= layout_.width; ++i) names_.push_back(fmt::format("v{}", i));
+  } else if (names_.front().empty()) {
+    names_.front() = kUnnamedIndex;
   }
-  return row_ended_;
-}
-
-bool CsvReader::read_header() {
-  if (!read_row()) return false;
-  header_line_ = row_line_;
-  std::set<std::string> seen;
-  for (std::size_t i = 0; i < cell_ends_.size(); ++i) {
-    const std::string_view name = trimmed(cell(i));
-    if (!is_utf8(name))
-      fail(fmt::format("the name of column {} is not UTF-8; save the file as UTF-8", i + 1));
-    names_.emplace_back(i == 0 && name.empty() ? "column 1"
-                                               : name);  // Data frames leave their index unnamed.
-  }
-  if (is_data(names_)) fail("expected a header of names, but found numbers");
-  if (names_.size() == 1) {
-    fail(
-        "expected a header of two or more names, separated by commas, semicolons or tabs; "
-        "remove any title or comment above it");
-  }
+  std::set<std::string_view> seen;
   for (const std::string& name : names_) {
+    if (!is_utf8(name)) {
+      fail(fmt::format("the name of column {} is not UTF-8; save the file as UTF-8",
+                       &name - names_.data() + 1));
+    }
     if (!name.empty() && !seen.insert(name).second)
       fail(fmt::format("two columns are named {}", in_quotes(name)));
   }
-  return true;
+}
+
+std::optional<std::string_view> CsvReader::read_row() {
+  std::optional<std::string_view> line = lines_.next();
+  while (line && trimmed(*line).empty()) line = lines_.next();
+  line_ = lines_.line_number();
+  if (!line || !opens_a_cell(*line) || looks_like_comment(*line)) return line;
+  joined_ = *line;
+  do {
+    if (!(line = lines_.next())) fail("a quote is never closed");
+    joined_ += *line;
+    if (joined_.size() > settings_.limits.message_bytes)
+      fail("a quote is not closed within limits.message_bytes");
+  } while (!has_odd_quotes(*line));
+  return joined_;
+}
+
+// A comment, an empty row, the header again where files were joined, or a total.
+bool CsvReader::is_no_data(std::string_view row, bool well_quoted) const {
+  const std::vector<std::string_view>& cells = splitter_.cells();
+  if (looks_like_comment(row)) {
+    // A first cell may start with # too: #N/A, or #12 among other words.
+    if (cells.size() != names_.size()) return true;
+    const std::string_view first = cells.front();
+    return !Value::parse(first).is_missing() &&
+           (!layout_.starts_with_text || first.size() < 2 || first[1] == ' ');
+  }
+  if (!well_quoted) return false;
+  if (std::ranges::equal(cells, layout_.header) || std::ranges::equal(cells, names_))
+    return !is_written_number(cells.back());
+  return std::ranges::all_of(cells, &std::string_view::empty) ||
+         (!layout_.starts_with_text &&
+          is_any_of(cells.front(), {"total", "totals", "sum", "average", "mean"}));
 }
 
 bool CsvReader::next(Snapshot& snapshot) {
-  if (names_.empty() && !read_header()) return false;
-  if (!read_row()) return false;
-  if (cell_ends_.size() != names_.size()) {
-    fail(fmt::format("{}, but the header on line {} has {}", counted(cell_ends_.size(), "cell"), header_line_,
-                     names_.size()));
-  }
-  snapshot.clear();
-  for (std::size_t i = 0; i < names_.size(); ++i) {
-    const Value value = Value::parse(cell(i));
-    if (names_[i].empty()) {
-      if (value.is_missing()) continue;  // A trailing separator.
-      fail(fmt::format("column {} has a value, but no name on line {}; the header must be the first line",
-                       i + 1, header_line_));
+  for (bool found = false; !found;) {
+    std::optional<std::string_view> row;
+    if (replayed_ < sample_.size()) {
+      line_ = sample_[replayed_].line;
+      row = sample_[replayed_++].text;
+    } else if (!(row = read_row())) {
+      return false;
     }
-    if (value.is_text() && is_spreadsheet_number(cell(i))) {
-      fail(fmt::format("cannot be sure of {} in column {}; write numbers plainly, as in -1234.5",
-                       in_quotes(cell(i)), in_quotes(names_[i])));
-    }
-    snapshot.push_back({names_[i], value, cell(i)});
+    const bool well_quoted = splitter_.split(*row, layout_.delimiter);
+    found = !is_no_data(*row, well_quoted);
+    if (found && !well_quoted)
+      fail("a stray quote; put the whole cell in quotes, and double any quote inside it");
   }
+  const std::vector<std::string_view>& cells = splitter_.cells();
+  // Trailing separators may be on the header, on the rows, or on both.
+  const std::size_t shared = std::min(cells.size(), names_.size());
+  if (!std::ranges::all_of(std::span(cells).subspan(shared), &std::string_view::empty) ||
+      !std::ranges::all_of(std::span(names_).subspan(shared), &std::string::empty)) {
+    const std::string source = !settings_.input.csv.columns.empty() ? "input.csv.columns"
+                               : has_header() ? fmt::format("the header on line {}", layout_.header_line)
+                                              : "the table";
+    fail(fmt::format("{}, but {} has {}", counted(cells.size(), "cell"), source, names_.size()));
+  }
+  snapshot.resize(shared);
+  Field* field = snapshot.data();
+  for (std::size_t i = 0; i < shared; ++i) {
+    const std::optional<Value> value = style_.read(cells[i]);
+    if (!value) {
+      fail(fmt::format(
+          "cannot be sure of {} in column {}; set input.csv.decimal, or write numbers plainly, as in -1234.5",
+          in_quotes(cells[i]), in_quotes(names_[i])));
+    }
+    if (!names_[i].empty()) {
+      *field++ = {names_[i], *value, cells[i]};
+    } else if (!value->is_missing()) {
+      fail(fmt::format("column {} has a value, but no name on line {}", i + 1, layout_.header_line));
+    }
+  }
+  snapshot.resize(field - snapshot.data());
   return true;
 }
 

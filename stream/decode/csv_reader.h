@@ -1,46 +1,46 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "stream/decode/csv_layout.h"
 #include "stream/decode/line_reader.h"
+#include "stream/decode/number_style.h"
 #include "stream/snapshot.h"
-
-struct csv_parser;
 
 namespace shoal {
 
-// A header of names, then one snapshot a row. Throws InputError.
+// A table as people save it, one snapshot a row. Throws InputError.
 class CsvReader {
  public:
-  CsvReader(LineReader& lines, std::size_t max_row_bytes);
-  ~CsvReader();
-  CsvReader(const CsvReader&) = delete;
-  CsvReader& operator=(const CsvReader&) = delete;
+  // Reads the first rows, to find the layout.
+  CsvReader(LineReader& lines, const Settings& settings);
 
-  // False at the end of the file.
+  // False at the end. The fields last until the next call.
   bool next(Snapshot& snapshot);
 
+  std::size_t line() const { return line_; }  // Where the last row starts.
+  bool has_header() const { return !layout_.header.empty(); }
+
  private:
-  bool read_row();
-  bool read_header();
-  std::string_view cell(std::size_t column) const;
-  [[noreturn]] void fail(std::string_view cause) const { lines_.fail_at(row_line_, cause); }
+  std::optional<std::string_view> read_row();
+  void name_columns();
+  bool is_no_data(std::string_view row, bool well_quoted) const;
+  [[noreturn]] void fail(std::string_view cause) const { lines_.fail_at(line_, cause); }
 
   LineReader& lines_;
-  std::size_t max_row_bytes_;
-  std::unique_ptr<csv_parser> parser_;
+  const Settings& settings_;
+  CsvCells splitter_;
+  NumberStyle style_;
+  std::vector<CsvRow> sample_;
+  std::size_t replayed_ = 0;  // Of the sample.
+  CsvLayout layout_;
   std::vector<std::string> names_;
-  std::size_t header_line_ = 0;
-
-  // The current row.
-  std::string cells_;  // End to end.
-  std::vector<std::size_t> cell_ends_;
-  std::size_t row_line_ = 0;
-  bool row_ended_ = false;
+  std::string joined_;  // A row of several lines.
+  std::size_t line_ = 0;
 };
 
 }  // namespace shoal

@@ -1,38 +1,51 @@
 #include "stream/decode/decoder.h"
 
-#include <fmt/core.h>
+#include <utility>
 
-#include "stream/decode/json_decoder.h"
+#include "stream/decode/avro_parser.h"
+#include "stream/decode/influx_parser.h"
+#include "stream/decode/selection.h"
 
 namespace shoal {
 namespace {
 
-class FlatDecoder : public Decoder {
+std::unique_ptr<Parser> make_parser(const Settings& settings) {
+  const InputSettings& input = settings.input;
+  if (input.format == Format::influx) return std::make_unique<InfluxParser>(input);
+  if (input.format == Format::csv) return make_csv_parser(settings);
+  if (input.format == Format::avro || (input.format == Format::automatic && (input.schema || input.registry)))
+    return std::make_unique<AvroParser>(settings);
+  return make_json_parser(settings);
+}
+
+class FormatDecoder : public Decoder {
  public:
-  explicit FlatDecoder(const Settings& settings) : limits_(settings.limits), json_(limits_.message_bytes) {}
+  explicit FormatDecoder(Settings settings)
+      : settings_(std::move(settings)),
+        parser_(make_parser(settings_)),
+        drafts_(settings_.limits),
+        selection_(settings_) {}
 
   Decoded decode(const Message& message) override {
-    record_.system = message.key.empty() ? kUnkeyedSystem : message.key;
-    if (record_.system.size() > limits_.name_bytes) {
-      return Refusal{Cause::limit,
-                     fmt::format("the key is longer than limits.name_bytes ({})", limits_.name_bytes)};
-    }
-    if (!is_utf8(record_.system) || printable(record_.system) != record_.system)
-      return Refusal{Cause::unsupported, "the key names the system, so it must be printable UTF-8 text"};
-    if (Outcome refusal = json_.decode(message.value, record_.fields)) return *refusal;
-    return Records(&record_, 1);
+    if (message.value.size() > settings_.limits.message_bytes)
+      return message_too_long(settings_.limits.message_bytes);
+    if (std::optional<NotNow> wait = parser_->prepare(message.value)) return std::move(*wait);
+    drafts_.clear();
+    if (Outcome refusal = parser_->parse(message.value, drafts_)) return std::move(*refusal);
+    return selection_.apply(drafts_, message);
   }
 
  private:
-  Limits limits_;
-  JsonDecoder json_;
-  Record record_;
+  Settings settings_;
+  std::unique_ptr<Parser> parser_;
+  Drafts drafts_;
+  Selection selection_;
 };
 
 }  // namespace
 
 std::unique_ptr<Decoder> make_decoder(const Settings& settings) {
-  return std::make_unique<FlatDecoder>(settings);
+  return std::make_unique<FormatDecoder>(settings);
 }
 
 bool needs_rekeying(const Settings& settings) {

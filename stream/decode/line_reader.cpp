@@ -9,10 +9,13 @@
 #include <system_error>
 #include <utility>
 
+#include "stream/snapshot.h"
+
 namespace shoal {
 namespace {
 
 constexpr std::size_t kChunk = std::size_t{1} << 16U;
+constexpr std::size_t kStep = 512;
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 InputError cannot_read(const std::string& name) {
@@ -26,11 +29,34 @@ LineReader::LineReader(const std::string& path, std::size_t max_line_bytes)
       descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)),
       max_line_bytes_(max_line_bytes) {
   if (descriptor_ < 0) throw cannot_read(name_);
+  skip_byte_order_mark();
 }
 
-LineReader::~LineReader() { close(descriptor_); }
+LineReader::LineReader(InMemory content, std::size_t max_line_bytes)
+    : name_("the message"), descriptor_(-1), max_line_bytes_(max_line_bytes), buffer_(content.bytes) {
+  skip_byte_order_mark();
+}
+
+LineReader::~LineReader() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void LineReader::skip_byte_order_mark() {
+  if (ahead(kByteOrderMark.size()).starts_with(kByteOrderMark)) start_ += kByteOrderMark.size();
+}
+
+std::string_view LineReader::ahead(std::size_t count) {
+  while (buffer_.size() - start_ < count && refill()) continue;
+  return std::string_view(buffer_).substr(start_);
+}
+
+void LineReader::skip(std::size_t count) {
+  line_number_ += std::ranges::count(std::string_view(buffer_).substr(start_, count), '\n');
+  start_ += count;
+}
 
 bool LineReader::refill() {
+  if (descriptor_ < 0) return false;
   buffer_.erase(0, std::exchange(start_, 0));
   const std::size_t kept = buffer_.size();
   buffer_.resize(kept + kChunk);
@@ -41,31 +67,28 @@ bool LineReader::refill() {
 }
 
 std::optional<std::string_view> LineReader::next() {
-  if (std::exchange(repeat_, false)) return line_;
   std::size_t length = 0;
   for (bool more = true; more; more = refill()) {
     const std::string_view rest = std::string_view(buffer_).substr(start_);
-    const std::size_t feed = std::min(rest.find('\n', length), rest.size());
-    length = std::min(rest.substr(0, feed).find('\r', length), feed);
+    do {  // In steps, or a file whose lines end in CR alone would be searched to its end for each.
+      const std::string_view step = rest.substr(0, length + kStep);
+      const std::size_t feed = std::min(step.find('\n', length), step.size());
+      length = std::min(step.substr(0, feed).find('\r', length), feed);
+    } while (length < rest.size() && rest[length] != '\n' && rest[length] != '\r');
     if (length > max_line_bytes_) {
-      fail_at(line_number_ + 1, fmt::format("longer than limits.message_bytes ({})", max_line_bytes_));
+      fail_at(line_number_ + 1, message_too_long(max_line_bytes_).reason);
     }
     // A CR that ends the buffer may be half of a CRLF.
-    if (feed < rest.size() || length + 1 < rest.size()) break;
+    if (length + 1 < rest.size() || rest.substr(length) == "\n") break;
   }
   const std::string_view rest = std::string_view(buffer_).substr(start_);
   if (rest.empty()) return std::nullopt;
-  line_ = rest.substr(0, length + (rest.substr(length).starts_with("\r\n") ? 2 : 1));
-  start_ += line_.size();
-  if (++line_number_ == 1) {
-    if (line_.starts_with(kByteOrderMark)) line_.remove_prefix(kByteOrderMark.size());
-    if (line_.find('\0') != std::string_view::npos)
-      fail("not UTF-8 text; unpack the file or save it as UTF-8");
-  }
-  return line_;
+  const std::string_view line = rest.substr(0, length + (rest.substr(length).starts_with("\r\n") ? 2 : 1));
+  start_ += line.size();
+  if (++line_number_ == 1 && line.find('\0') != std::string_view::npos)
+    fail("not UTF-8 text; unpack the file or save it as UTF-8");
+  return line;
 }
-
-void LineReader::put_back() { repeat_ = true; }
 
 void LineReader::fail_at(std::size_t line, std::string_view cause) const {
   throw InputError(fmt::format("{}, line {}: {}", name_, line, cause));

@@ -19,22 +19,29 @@ class LineReader {
  public:
   // "-" is standard input.
   LineReader(const std::string& path, std::size_t max_line_bytes);
+  struct InMemory {
+    std::string_view bytes;
+  };
+  LineReader(InMemory content, std::size_t max_line_bytes);
   ~LineReader();
   LineReader(const LineReader&) = delete;
   LineReader& operator=(const LineReader&) = delete;
 
   // With its ending (LF, CRLF or CR), and valid until the next call.
   std::optional<std::string_view> next();
-  // Makes next() return its last line again.
-  void put_back();
+
+  // For what does not come in lines: the unread bytes, at least `count` of them unless the input ends.
+  std::string_view ahead(std::size_t count);
+  void skip(std::size_t count);
 
   const std::string& name() const { return name_; }
-  std::size_t line_number() const { return line_number_; }
+  std::size_t line_number() const { return line_number_; }  // How many have been passed.
   [[noreturn]] void fail(std::string_view cause) const { fail_at(line_number_, cause); }
   [[noreturn]] void fail_at(std::size_t line, std::string_view cause) const;
 
  private:
   bool refill();
+  void skip_byte_order_mark();
 
   std::string name_;
   int descriptor_;
@@ -42,8 +49,6 @@ class LineReader {
   std::string buffer_;
   std::size_t start_ = 0;  // Of the next line in the buffer.
   std::size_t line_number_ = 0;
-  std::string_view line_;
-  bool repeat_ = false;
 };
 
 }  // namespace shoal

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "stream/window_coding.h"
+
 namespace shoal {
 namespace {
 
@@ -90,6 +92,7 @@ NetworkSignals::NetworkSignals(const RawWindow& window, const Settings& settings
   tbb::parallel_for(std::size_t{0}, coded.size(), [&](std::size_t i) {
     const auto& [name, signal] = window.variables[i];
     coded[i].name = name;
+    if ((coded[i].signal.unusable = unusable_by_name(name, settings))) return;
     coded[i].signal = code_afresh(signal, settings.coding.rule_for(name), settings, coded[i].coding);
   });
   for (std::size_t i = 0; i < coded.size(); ++i) {

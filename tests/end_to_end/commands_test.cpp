@@ -50,7 +50,7 @@ TEST_CASE("wrong use exits with 2, a failure with 1, and both say why") {
            Case{{"check", "--set", "kafka.properties.no.such=1"}, 2, "kafka.properties.no.such"},
            Case{{"check", "--set", "kafka.properties.enable.auto.commit=true"}, 2, "commits offsets itself"},
            Case{{"check", "--set", "kafka.properties.security.protocol=hunter2"}, 2, "security.protocol"},
-           Case{{"serve", "--set", "input.format=csv"}, 2, "input.format"},
+           Case{{"serve", "--set", "input.format=avro"}, 2, "input.format"},
            Case{{"demo", "--snapshots", "5"}, 2, "--snapshots"},
            Case{{"analyze", "absent.csv"}, 1, "absent.csv"},
            Case{{"analyze", "-", "--set", "backend=cuda"}, 1, "cuda"},

@@ -125,6 +125,22 @@ TEST_CASE("a text among numbers is missing, and counted") {
   CHECK(coded.stray_texts == 1);
 }
 
+TEST_CASE("a sensor that changes its type is read as what it mostly is") {
+  const Signal numbers = autoregressive(0, 1);
+  const auto symbols_with = [&](std::size_t texts) {
+    return coder()(generated(900,
+                             [&](std::size_t row) {
+                               return row < texts ? Value::text(row % 2 == 0 ? "on" : "off")
+                                                  : numbers.values[row];
+                             }))
+        .symbols;
+  };
+  CHECK(std::ranges::count(symbols_with(400), kNoSymbol) == 400);
+  CHECK(std::ranges::count(symbols_with(600), kNoSymbol) == 300);
+  const auto flag = [](std::size_t row) { return row == 3 ? Value::text("ERR") : Value::number(row % 2); };
+  CHECK(coder()(generated(6, flag)).symbols == Symbols{0, 1, 0, kNoSymbol, 0, 1});
+}
+
 TEST_CASE("a sensor on a slow clock keeps its last change between reports") {
   const Signal walk = autoregressive(1, 2);
   Coder code = coder();

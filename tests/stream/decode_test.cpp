@@ -1,33 +1,54 @@
-#include <cmath>
+#include <arpa/inet.h>
+#include <unistd.h>
 
-#include "stream/decode/file_reader.h"
-#include "stream/decode/json_decoder.h"
+#include <atomic>
+#include <cmath>
+#include <random>
+#include <thread>
+
+#include "stream/decode/decoder.h"
+#include "stream/decode/record_codec.h"
 #include "tests/support/catch.h"
+#include "tests/support/formats.h"
+#include "tests/support/records.h"
 #include "tests/support/scratch.h"
 
-namespace shoal {
+namespace shoal::testing {
 namespace {
 
-using Record = std::vector<std::pair<std::string, Value>>;
+using namespace std::string_literals;
 
-std::vector<Record> read_all(const std::string& name, std::string_view content,
-                             const Settings& settings = {}) {
-  FileReader reader(testing::Scratch().write(name, content), settings);
-  std::vector<Record> records;
-  for (Snapshot snapshot; reader.next(snapshot);) {
-    records.emplace_back();
-    for (const Field& field : snapshot) records.back().emplace_back(field.name, field.value);
+// Each record as "system@seconds name=value ...", or "cause: reason".
+std::string decoded(const Settings& settings, std::string_view value, std::string_view key = "k") {
+  const auto decoder = make_decoder(settings);
+  const Decoded result = decoder->decode({key, value, 1000 * kSecond});
+  if (const auto* refusal = std::get_if<Refusal>(&result))
+    return fmt::format("{}: {}", name_of(refusal->cause), refusal->reason);
+  std::string text;
+  for (const Record& record : std::get<Records>(result)) {
+    text += fmt::format("{}{}", text.empty() ? "" : "; ", record.system);
+    if (record.time) text += fmt::format("@{}", static_cast<double>(*record.time) / kSecond);
+    text += ' ' + spelled(record.fields);
   }
-  return records;
+  return text;
 }
 
-TEST_CASE("text is read as a number, a truth value, a blank or itself") {
+std::string decoded(std::initializer_list<std::string> assignments, std::string_view value) {
+  return decoded(settings_of(assignments), value);
+}
+std::string decoded(std::string_view value) { return decoded(Settings(), value); }
+
+TEST_CASE("text is read as a number, a truth value, a blank, a date or itself") {
   for (const char* one : {"1", "1.0", "+1", " 1e0 ", "true", "TRUE"})
     CHECK(Value::parse(one) == Value::number(1));
   for (const char* zero : {"0", "-0.0", "False"}) CHECK(Value::parse(zero) == Value::number(0));
-  for (const char* blank : {"", " ", "NaN", "-inf", "null", "NA", "#N/A"})
+  for (const char* blank : {"", " ", "NaN", "-inf", "+Inf", "1e999", "null", "NA", "#N/A", "#DIV/0!"})
     CHECK(Value::parse(blank).is_missing());
-  for (const char* text : {"open", "none", "12 kg", "1.2.3", "-", "+"}) CHECK(Value::parse(text).is_text());
+  for (const char* date :
+       {"2024-01-31", "2024-01-31T10:00:00Z", "1/31/24 9:30", "31.01.2024", "9:30", "09:30:00.5"})
+    CHECK(Value::parse(date).is_date());
+  for (const char* text : {"open", "none", "12 kg", "1.2.3", "10.0.0.12", "-", "+", "136/146", "1:2"})
+    CHECK((Value::parse(text).is_text() && !Value::parse(text).is_date()));
   CHECK_FALSE(Value::parse("open") == Value::parse("Open"));
   CHECK(Value::number(-2).sort_key() < Value::number(-1).sort_key());
   CHECK(Value::number(-1).sort_key() < Value::number(0.5).sort_key());
@@ -44,82 +65,252 @@ TEST_CASE("names sort naturally, and no two tie") {
 TEST_CASE("control characters are spelled out, and other text is kept") {
   CHECK(printable("a\033[2J\nb\xc2\x9b°é") == "a\\x1b[2J\\x0ab\\x9b°é");
   CHECK(in_quotes(std::string(59, 'a') + "éé") == '"' + std::string(59, 'a') + "...\"");
+  CHECK(in_quotes("a\xff") == "\"a?\"");
   CHECK(counted(1'002'003, "row") == "1,002,003 rows");
 }
 
-TEST_CASE("JSON that is no flat object is refused with its cause") {
-  JsonDecoder decoder(64);
-  Snapshot snapshot;
-  const auto cause = [&](std::string_view message) {
-    return decoder.decode(message, snapshot).value().cause;
+TEST_CASE("JSON is flattened, and its envelopes are recognised") {
+  CHECK(decoded(R"({"a":{"b":[1,"2.5"],"c":{}},"d":true,"e":"on"})") == "k a.b.0=1 a.b.1=2.5 d=1 e='on'");
+  CHECK(decoded(R"({"a":NaN,"b":-Infinity,"c":"NaN \" NaN","d":null})") == R"(k a=? b=? c='NaN " NaN' d=?)");
+  CHECK(decoded(R"([{"a":1},{"a":2}])") == "k a=1; k a=2");
+  CHECK(decoded(framed(7, R"({"a":1})")) == "k a=1");
+  CHECK(decoded(R"({"metrics":[{"name":"cpu","fields":{"idle":9},"tags":{"z":"1","a":"2"},"timestamp":5},)"
+                R"({"name":"mem","fields":{"value":3},"timestamp":"1970-01-01T01:00:06.5+01:00"}]})") ==
+        "k@5 cpu.idle{a=2,z=1}=9; k@6.5 mem=3");
+  CHECK(
+      decoded(
+          R"({"timestamp":"1970-01-01T00:01:00Z","value":"+Inf","name":"up","labels":{"__name__":"up","j":"x"}})") ==
+      "k@60 up{j=x}=?");
+  // 0x3039 is 12345, and 0xff85 is -123. Base64 such as 1234 is no number.
+  for (const auto& [written, value] : {std::pair{R"("MDk=")", "123.45"},
+                                       {R"("/4U=")", "-1.23"},
+                                       {R"("1234")", "-26588.24"},
+                                       {"2.5", "2.5"}}) {
+    CHECK(
+        decoded(
+            R"({"schema":{"type":"struct","fields":[{"field":"d","type":"bytes",)"
+            R"("name":"org.apache.kafka.connect.data.Decimal","parameters":{"scale":"2"}}]},"payload":{"d":)"s +
+            written + "}}") == "k d="s + value);
+  }
+  CHECK(decoded({"input.format=connect"}, R"({"a":1})") == "k a=1");
+  CHECK_THAT(decoded({"input.format=telegraf"}, R"({"a":1})"),
+             ContainsSubstring("unsupported: not in the shape"));
+}
+
+TEST_CASE("SenML's base fields carry on, and small times count from the message's") {
+  const char* pack =
+      R"([{"bn":"p/","bt":1.7e9,"bv":10,"n":"a","v":1},{"n":"b","vb":true},{"n":"a","t":-2,"v":2},)"
+      R"({"bn":"q/","bt":-5,"n":"c","vs":"on"},{"n":"d","s":4},{"n":"e","vd":"aGk"}])";
+  CHECK(decoded(pack) == "k@1700000000 p/a=11 p/b=1; k@1699999998 p/a=12; k@995 q/c='on' q/d=4");
+  CHECK(decoded({"input.system=bn"}, pack) ==
+        "p/@1700000000 a=11 b=1; p/@1699999998 a=12; q/@995 c='on' d=4");
+}
+
+TEST_CASE("line protocol is read with its escapes and types") {
+  const Settings influx = settings_of({"input.format=influx"});
+  CHECK(
+      decoded(influx,
+              R"(my\ m\,x,id=ns\=3;i\=1,a=c:\d f\ 1=-2i,u=3u,x=.5,y=5.,b=T,s="a \"b\", c\\" 1500000000)") ==
+      R"(k@1.5 my m,x.f 1{a=c:\d,id=ns=3;i=1}=-2 my m,x.u{a=c:\d,id=ns=3;i=1}=3 my m,x.x{a=c:\d,id=ns=3;i=1}=0.5 )"
+      R"(my m,x.y{a=c:\d,id=ns=3;i=1}=5 my m,x.b{a=c:\d,id=ns=3;i=1}=1 my m,x.s{a=c:\d,id=ns=3;i=1}='a "b", c\')");
+  CHECK(decoded(influx, "# note\r\nm s=\"x\ny\"\r\n\nm b=false\n") == "k m.s='x\ny'; k m.b=0");
+  CHECK(decoded({"input.format=influx", "input.time_unit=s"}, "m a=1 7") == "k@7 m.a=1");
+  for (const char* broken :
+       {"m", "m a", "m a=", "m a=on", "m,t a=1", "m a=1,", "m a=\"x", "m a=1 noon", "m\xff a=1"})
+    CHECK_THAT(decoded(influx, broken), ContainsSubstring("malformed: "));
+}
+
+TEST_CASE("a CSV message has its own header, or takes the given names") {
+  CHECK(decoded({"input.format=csv"}, "a;b\n1,5;on\n2;off") == "k a=1.5 b='on'; k a=2 b='off'");
+  CHECK(decoded({"input.format=csv"}, "0,1,on") == "k v1=0 v2=1 v3='on'");
+  CHECK_THAT(decoded({"input.format=csv"}, "a,b"), ContainsSubstring("input.csv.columns"));
+  const Settings named = settings_of({"input.format=csv", "input.csv.columns=[a, b]"});
+  CHECK(decoded(named, "on,off\n") == "k a='on' b='off'");
+  CHECK(decoded(named, "a,b\n").empty());
+  CHECK_THAT(decoded(named, "1,2,3"), ContainsSubstring("3 cells, but input.csv.columns has 2"));
+}
+
+TEST_CASE("settings choose the system, the time and the variables") {
+  CHECK(decoded(Settings(), R"({"a":1})", "") == "default a=1");
+  CHECK(decoded({"input.system=line"}, R"({"line":4,"a":1})") == "4 a=1");
+  CHECK(decoded({"input.system_name=plant"}, R"({"a":1})") == "plant a=1");
+  CHECK_THAT(decoded({"input.system=line"}, R"({"a":1})"), ContainsSubstring(R"(no field or tag "line")"));
+  CHECK_THAT(decoded(Settings(), R"({"a":1})", "a\nb"), ContainsSubstring("printable"));
+
+  for (const char* time : {"1700000000.25", "1700000000250", "1700000000250000000",
+                           R"("2023-11-14 22:13:20,25")", R"("2023-11-14T17:13:20.2500000-05:00")"})
+    CHECK(decoded({"input.time=t"}, R"({"a":1,"t":)"s + time + "}") == "k@1700000000.25 a=1");
+  CHECK(decoded({"input.time=t", "input.time_unit=ms"}, R"({"a":1,"t":250})") == "k@0.25 a=1");
+  CHECK(decoded({"input.time=t", "input.time_format='%d/%m/%Y'"}, R"({"a":1,"t":"02/01/1970"})") ==
+        "k@86400 a=1");
+  CHECK_THAT(decoded(R"({"Zeit":"00:00:07","Datum":"02.01.1970"})"), ContainsSubstring("k@86407 "));
+  CHECK_THAT(decoded({"input.interval=1s"}, R"({"a":1,"date":"01/02/2024"})"),
+             ContainsSubstring("input.time_format"));
+  CHECK(decoded({"input.interval=1s"}, R"({"a":1})") == "k@1000 a=1");
+
+  CHECK(decoded({"input.include=['x*', '[1]']", "input.exclude='*?b'"},
+                R"({"xa":1,"xb":2,"[1]":3,"1":4,"run":5})") == "k xa=1 [1]=3 run=5");
+  CHECK(decoded({"input.name_fields=[room, probe]"}, R"({"room":"r","probe":2,"value":3,"rh":4,"ts":9})") ==
+        "k@9 r.2=3 r.2.rh=4");
+  CHECK_FALSE(needs_rekeying({}));
+  CHECK(needs_rekeying(settings_of({"input.system=line"})));
+  CHECK_FALSE(needs_rekeying(settings_of({"input.interval=1s", "input.rekey=false"})));
+}
+
+TEST_CASE("JSON that is broken or past a limit is refused with its cause") {
+  for (const char* broken : {"", R"({"a": 1, "b)", R"({"a": 1} x)", "{\"\xff\": 1}"})
+    CHECK(decoded(broken).starts_with("malformed"));
+  for (const char* other : {"{}", "[1]", "3"}) CHECK(decoded(other).starts_with("unsupported"));
+  const Settings tight = settings_of({"limits={message_bytes: 1024, nesting: 2, name_bytes: 8}"});
+  CHECK(decoded(tight, R"({"a":[1]})") == "k a.0=1");
+  CHECK_THAT(decoded(tight, R"({"a":[[1]]})"), ContainsSubstring("limit: nested deeper than limits.nesting"));
+  CHECK_THAT(decoded(tight, R"({"abcd":{"efgh":1}})"), ContainsSubstring("limits.name_bytes"));
+  CHECK_THAT(decoded(tight, std::string(1025, ' ')), ContainsSubstring("limits.message_bytes"));
+  CHECK_THAT(decoded(std::string(9000, '[') + std::string(9000, ']')), ContainsSubstring("limits.nesting"));
+}
+
+TEST_CASE("Avro's types are read from their bytes, and no length in them is trusted") {
+  const Scratch scratch;
+  Settings settings;
+  settings.input.schema = scratch.write("r.avsc", R"({"type":"record","name":"R","fields":[
+      {"name":"n","type":"long"},{"name":"f","type":"float"},{"name":"b","type":"boolean"},
+      {"name":"e","type":{"type":"enum","name":"E","symbols":["off","on"]}},
+      {"name":"d","type":["null",{"type":"bytes","logicalType":"decimal","precision":4,"scale":1}]},
+      {"name":"m","type":{"type":"map","values":"E"}},{"name":"z","type":{"type":"array","items":"null"}},
+      {"name":"next","type":["null","R"]}]})");
+  const std::string start =
+      "\x81\x01"
+      "\0\0\xc0\x3f"
+      "\x01"
+      "\x02"
+      "\x02\x02\xf1"
+      "\x01\x06\x02x\0\0"s;
+  CHECK(decoded(settings, framed(9, start + "\0\0"s)) == "k n=-65 f=1.5 b=1 e='on' d=-1.5 m.x='off' next=?");
+  CHECK_THAT(decoded(settings, framed(9, start + "\0\0\0"s)), ContainsSubstring("another schema"));
+  CHECK_THAT(decoded(settings, framed(9, start)), ContainsSubstring("cut short"));
+  CHECK_THAT(decoded(settings, R"({"n":1})"), ContainsSubstring("framing"));
+  settings.limits.message_bytes = 2000;
+  CHECK(decoded(settings, framed(9, start + "\xfe\xff\xff\xff\xff\x7f")).starts_with("limit"));
+  std::string chain;
+  for (int i = 0; i < 40; ++i) chain += start + "\0\x02"s;
+  CHECK_THAT(decoded(settings, framed(9, chain)), ContainsSubstring("limits.nesting"));
+  settings.input.schema = scratch.write("bad.avsc", R"({"type":"recrod"})");
+  CHECK_THROWS_AS(make_decoder(settings), SettingsError);
+}
+
+// Has schema 1, once it is up.
+class Registry {
+ public:
+  Registry() {
+    sockaddr_in address{
+        .sin_family = AF_INET, .sin_port = 0, .sin_addr = {htonl(INADDR_LOOPBACK)}, .sin_zero = {}};
+    socklen_t size = sizeof address;
+    auto* general = reinterpret_cast<sockaddr*>(&address);
+    REQUIRE((bind(socket_, general, size) | listen(socket_, 4) | getsockname(socket_, general, &size)) == 0);
+    url = fmt::format("http://user:secret@127.0.0.1:{}/", ntohs(address.sin_port));
+    thread_ = std::thread([this] {
+      for (int client = 0; (client = accept(socket_, nullptr, nullptr)) >= 0; close(client)) answer(client);
+    });
+  }
+  ~Registry() {
+    shutdown(socket_, SHUT_RDWR);
+    thread_.join();
+    close(socket_);
+  }
+
+  std::string url;
+  std::atomic<int> status = 503;
+  std::atomic<int> requests = 0;
+
+ private:
+  void answer(int client) {
+    std::string request(4096, '\0');
+    if (read(client, request.data(), request.size()) <= 0) return;
+    ++requests;
+    std::string reply = fmt::format("HTTP/1.0 {} No\r\n\r\n", status.load());
+    if (status == 200 && request.find("Basic dXNlcjpzZWNyZXQ=") != std::string::npos) {
+      reply =
+          request.starts_with("GET /schemas/ids/1 ")
+              ? reply +
+                    R"({"schema":"{\"type\":\"record\",\"name\":\"R\",\"fields\":[{\"name\":\"a\",\"type\":\"int\"}]}"})"
+              : "HTTP/1.0 404 No\r\n\r\n"
+                R"({"error_code":40403})";
+    }
+    send(client, reply.data(), reply.size(), MSG_NOSIGNAL);
+  }
+
+  int socket_ = socket(AF_INET, SOCK_STREAM, 0);
+  std::thread thread_;
+};
+
+TEST_CASE("a registry's outage is waited out, and its answers are kept") {
+  setenv("no_proxy", "127.0.0.1", 1);
+  Registry registry;
+  const auto decoder = make_decoder(settings_of({"input.registry=" + registry.url}));
+  const auto decode_until = [&](const std::string& message, std::string_view reason) {
+    for (int tries = 0;; ++tries) {
+      const Decoded result = decoder->decode({"k", message});
+      const auto* wait = std::get_if<NotNow>(&result);
+      if (wait == nullptr || tries == 3000 || wait->reason.find(reason) != std::string::npos) return result;
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
   };
-  for (const char* broken : {"", R"({"a": 1, "b)", R"({"a": 1} x)", R"({"a": NaN})", "{\"\xff\": 1}"}) {
-    CHECK(cause(broken) == Cause::malformed);
-  }
-  for (const char* other : {"{}", "[1]", "3", R"({"a": {"b": 1}})", R"({"a": [1]})"}) {
-    CHECK(cause(other) == Cause::unsupported);
-  }
-  CHECK(cause(R"({"a": ")" + std::string(60, 'x') + "\"}") == Cause::limit);
-  CHECK_FALSE(decoder.decode(R"({"a": 1})", snapshot));
+  const std::string known = framed(1, "\x06");
+  CHECK(std::get<NotNow>(decode_until(known, "HTTP 503")).reason.find("secret") == std::string::npos);
+  registry.status = 404;  // As from a proxy.
+  CHECK(std::holds_alternative<NotNow>(decode_until(known, "HTTP 404")));
+  registry.status = 200;
+  CHECK(spelled(std::get<Records>(decode_until(known, "never")).front().fields) == "a=3");
+  CHECK(std::get<Refusal>(decode_until(framed(2, "\x06"), "never")).reason ==
+        "the schema registry has no schema 2");
+  const int requests = registry.requests;
+  registry.status = 503;
+  CHECK(std::holds_alternative<Records>(decoder->decode({"k", known})));
+  CHECK(registry.requests == requests);
 }
 
-TEST_CASE("a table reads the same however it was saved") {
-  const std::vector<Record> expected{
-      {{"t °C", Value::number(341)}, {"valve", Value::text("half, open")}, {"alarm", Value::number(1)}},
-      {{"t °C", Value::number(-0.5)}, {"valve", Value::text("shut")}, {"alarm", Value()}}};
-  using File = std::pair<const char*, const char*>;
-  for (const auto& [name, content] : {
-           File{"plain.csv", "t °C,valve,alarm\n341.0,\"half, open\",true\n-0.5,shut,\n"},
-           File{"windows.CSV", "\xef\xbb\xbft °C,valve,alarm\r\n341,\"half, open\",TRUE\r\n\r\n-.5,shut,NA"},
-           File{"mac.csv", "t °C,valve,alarm,\r341,\"half, open\",1,\r-5e-1,shut,,\r"},
-           File{"spaced.csv", "\n\"t °C\"; valve ; alarm\n\"341\"; half, open ;true\n-0.5;shut;\n\n"},
-           File{"tabs.txt", "t °C\tvalve\talarm\n341\thalf, open\ttrue\n-0.5\tshut\t\n"},
-           File{"unnamed",
-                "\n{\"t °C\":341,\"valve\":\"half, open\",\"alarm\":true}\r\n\n"
-                "{\"t \\u00b0C\":\"-0.5\",\"valve\":\"shut\",\"alarm\":null}"},
-       }) {
-    INFO(name);
-    CHECK(read_all(name, content) == expected);
+TEST_CASE("every format gives back what was written, and damage never carries over to the next message") {
+  std::mt19937_64 random(1);
+  const Scratch scratch;
+  for (int trial = 0; trial < 12; ++trial) {
+    Table table;
+    table.rows.resize(1);
+    for (std::size_t i = 0, count = 2 + random() % 6; i < count; ++i) {
+      table.names.push_back(fmt::format("x{}_{}", i, random() % 1000));
+      const double whole = static_cast<double>(random() % 2'000'001) - 1e6;
+      table.rows[0].push_back(i % 2 == 0 ? whole
+                                         : whole * std::pow(1.37, static_cast<double>(random() % 200) - 100));
+    }
+    for (const Writer& writer : writers()) {
+      INFO(writer.label);
+      Settings settings = settings_of({"input.system=site", "input.interval=1s", "input.exclude=[t*]"});
+      settings.input.format = writer.format;
+      settings.input.schema = scratch.write("row.avsc", avro_schema_of(table));
+      const auto decoder = make_decoder(settings);
+      std::size_t column = 0;
+      for (const std::string& message : writer.write(table, 0)) {
+        for (int blow = 0; blow < 20; ++blow) {
+          std::string damaged = message;
+          damaged[random() % damaged.size()] = static_cast<char>(random());
+          damaged.erase(random() % damaged.size(), random() % 30);
+          const Decoded result = decoder->decode({"", damaged});
+          if (const auto* refusal = std::get_if<Refusal>(&result)) REQUIRE(is_printable(refusal->reason));
+        }
+        const std::string bytes = encode_record(std::get<Records>(decoder->decode({"", message})).front());
+        Record record;
+        REQUIRE(decode_record(std::string_view(bytes).substr(0, random() % bytes.size()), record));
+        REQUIRE_FALSE(decode_record(bytes, record));
+        REQUIRE(record.system == "east");
+        REQUIRE(record.time == Table::kStart * kSecond);
+        for (const Field& field : record.fields) {
+          REQUIRE(field.name == writer.prefix + table.names.at(column));
+          REQUIRE(field.value == Value::number(table.rows[0][column++]));
+        }
+      }
+      CHECK(column == table.names.size());
+    }
   }
-  CHECK(read_all("long.csv", "a,b\n\"x\ny\",2\n").at(0).at(0).second == Value::text("x\ny"));
-}
-
-TEST_CASE("lines are counted rightly wherever a chunk ends") {
-  for (std::size_t padding = 0; padding < 5; ++padding) {
-    std::string content = "a,b" + std::string(padding, ' ') + "\r\n";
-    for (int row = 0; row < 20'000; ++row) content += "1,2\r\n";
-    CHECK_THROWS_WITH(read_all("x.csv", content + "3\r\n"), ContainsSubstring("line 20002: 1 cell,"));
-  }
-}
-
-TEST_CASE("a file that could be misread is refused with the line and the cause") {
-  using Case = std::pair<std::string, const char*>;
-  for (const auto& [content, message] : {
-           Case{"a,b\n1,2\n1,2,3\n", "line 3: 3 cells, but the header on line 1 has 2"},
-           Case{"a;b\n1;2\n1,5;2\n", R"(line 3: cannot be sure of "1,5" in column "a")"},
-           Case{"a,b\n(2.5),2\n", "line 2: cannot be sure"},
-           Case{"a,b\n2.5-,2\n", "line 2: cannot be sure"},
-           Case{"a,b\n−2.5,2\n", "line 2: cannot be sure"},
-           Case{"Plant data,,\na,b,c\n", "line 2: column 2 has a value, but no name on line 1"},
-           Case{"{\"a\":NaN}\n", "write null for NaN"},
-           Case{"0.5,7\n1,2\n", "line 1: expected a header of names"},
-           Case{"Plant data\na,b\n1,2\n", "line 1: expected a header of two or more names"},
-           Case{"a,b,a\n1,2,3\n", R"(line 1: two columns are named "a")"},
-           Case{"a,b\n\"1,2\n3,4\n", "line 2: a quote is never closed"},
-           Case{"a,b\n1\"x,2\n", "line 2: a stray quote"},
-           Case{"a,\xb0\n1,2\n", "line 1: the name of column 2 is not UTF-8"},
-           Case{std::string("\xff\xfe"
-                            "a\0,\0b\0\n\0",
-                            10),
-                "line 1: not UTF-8"},
-           Case{"{\"a\":1}\n\n{\"a\":}\n", "line 3: not valid JSON"},
-           Case{"{\n  \"a\": 1\n}\n", "line 1: expected JSON Lines"},
-           Case{"a,b\n" + std::string(1'100'000, '1'), "line 2: longer than limits.message_bytes"},
-       }) {
-    CHECK_THROWS_WITH(read_all("data", content), ContainsSubstring(message));
-  }
-  CHECK_THROWS_WITH(FileReader(SHOAL_SOURCE_DIR "/absent.csv", {}), ContainsSubstring("No such file"));
 }
 
 }  // namespace
-}  // namespace shoal
+}  // namespace shoal::testing

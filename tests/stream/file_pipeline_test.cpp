@@ -1,5 +1,8 @@
 #include "stream/file_pipeline.h"
 
+#include <array>
+#include <random>
+
 #include "stream/decode/line_reader.h"
 #include "stream/workers.h"
 #include "tests/support/catch.h"
@@ -70,6 +73,62 @@ TEST_CASE("a slid ranking equals that of the window alone") {
   REQUIRE(alone.size() == 5);
   settings.window = {.size = 200, .hop = 5};
   CHECK(rankings(rows.json_lines()).at(12) == alone);
+}
+
+TEST_CASE("each system in a file gets the reports of its own file") {
+  const std::array rows{testing::Rows(300, 6), testing::Rows(300, 7)};
+  std::string mixed;
+  for (std::size_t row = 0; row < 600; ++row)
+    mixed += fmt::format("{{\"line\":{},{}\n", row % 2, rows.at(row % 2).json[row / 2].substr(1));
+  Run run({.size = 200, .hop = 100});
+  run.settings.input.system = "line";
+  const std::vector<Report> all = run.analyze("x.jsonl", mixed);
+  REQUIRE(all.size() == 4);
+  CHECK(Run(run.settings.window).analyze("0.csv", rows[0].csv) == std::vector{all[0], all[2]});
+  CHECK(Run(run.settings.window).analyze("1.csv", rows[1].csv) == std::vector{all[1], all[3]});
+  run.settings.limits.systems = 1;
+  CHECK_THROWS_WITH(run.analyze("x.jsonl", mixed), ContainsSubstring("line 2: \"1\" is one system more"));
+  run.settings.limits = {.memory = 10'000};
+  CHECK_THROWS_WITH(run.analyze("x.jsonl", mixed), ContainsSubstring("limits.memory"));
+}
+
+TEST_CASE("rows that run backwards are refused, sorted, or counted as late") {
+  std::string content = "time,a,b\n";
+  for (int row = 100; row > 0; --row) content += fmt::format("{},{},{}\n", row, row % 2, row % 3);
+  CHECK_THROWS_WITH(Run().analyze("x.csv", content), ContainsSubstring("line 10: the rows run backwards"));
+  Run whole;
+  whole.settings.input.interval = kSecond;
+  CHECK(whole.analyze("x.csv", content).at(0).heading.window.rows == 100);
+  Run windowed({.size = 10, .hop = 10});
+  windowed.settings.input.interval = kSecond;
+  windowed.analyze("x.csv", content);
+  CHECK_THAT(windowed.warnings.at(1), ContainsSubstring("left out 87 records"));
+}
+
+TEST_CASE("signals on one slow clock are a group only if their values are tied") {
+  for (const unsigned lost_in_1000 : {0U, 15U}) {
+    std::mt19937 random(8);
+    std::string content = "a,b,c,d,e,f,tied,fast\n";
+    std::string held;
+    for (int row = 0; row < 6000; ++row) {
+      if (row % 5 == 2 || row == 0) {
+        held.clear();
+        std::size_t last = 0;
+        for (int i = 0; i < 6; ++i) held += fmt::format("{},", last = random() % 1000);
+        held += fmt::format("{},", last + random() % 300);
+      }
+      if (random() % 1000 < lost_in_1000 / 3) continue;
+      content += held + (random() % 1000 < lost_in_1000 ? "" : std::to_string(random() % 1000)) + '\n';
+    }
+    Run run({.size = 700, .hop = 700});
+    run.settings.analysis.flow.enabled = false;
+    std::size_t right = 0;
+    for (const Report& report : run.analyze("x.csv", content)) {
+      const std::vector<Group>& groups = report.findings.groups;
+      right += groups.size() == 1 && report.heading.names(groups[0].subset.variables) == Names{"f", "tied"};
+    }
+    CHECK(right >= 7);
+  }
 }
 
 TEST_CASE("the windows before a bad row are still reported") {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "stream/decode/json_decoder.h"
+#include "stream/decode/decoder.h"
 #include "tests/support/catch.h"
 #include "tests/support/rows.h"
 
@@ -17,10 +17,8 @@ struct Feed {
   explicit Feed(WindowSettings window = {}) { settings.window = window; }
 
   Outcome add(std::string_view json) {
-    JsonDecoder decoder(settings.limits.message_bytes);
-    Snapshot snapshot;
-    REQUIRE_FALSE(decoder.decode(json, snapshot));
-    Outcome outcome = state.add(snapshot, settings);
+    const auto decoder = make_decoder(settings);
+    Outcome outcome = state.add(std::get<Records>(decoder->decode({"k", json})).front().fields, settings);
     if (!outcome && state.window_due(settings.window)) windows.push_back(state.cut_window(settings));
     return outcome;
   }

@@ -1,0 +1,184 @@
+#include "stream/assemble/assembler.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+
+namespace shoal {
+namespace {
+
+constexpr Slot kUsualLateness = 10;
+constexpr Slot kUsualHold = 100;
+constexpr std::ptrdiff_t kMostFarSlots = 64;
+constexpr Time kAbsurdJump = 20 * kYear;
+constexpr Time kClockIsSet = 30 * kYear;  // A device that starts without a clock counts from 1970.
+
+Slot slot_of(Time time, Time interval) { return time / interval - (time % interval < 0 ? 1 : 0); }
+
+Slot lateness_in_slots(const InputSettings& input) {
+  return input.lateness ? -slot_of(-*input.lateness, *input.interval) : kUsualLateness;
+}
+
+double in_seconds(Time time) { return static_cast<double>(time) / kSecond; }
+
+}  // namespace
+
+void Assembler::Source::take(const Reading& reading) {
+  if (last.exists()) {
+    cadence.note(reading.time - last.time);
+    has_repeated |= reading.value == last.value;
+    has_returned |= reading.value == before_last;
+  }
+  before_last = std::exchange(last, reading).value;
+}
+
+// A sensor that keeps to a clock and misses its turn has dropped out. Holding it would make all that dropped
+// out with it look like a group.
+bool Assembler::Source::holds_at(Slot slot, const InputSettings& input) const {
+  if (!last.exists()) return false;
+  const Time interval = *input.interval;
+  const Time age = slot * interval - last.time;
+  if (age <= 0 || input.hold) return age <= input.hold.value_or(0);
+  const bool reports_changes = has_returned && !has_repeated;
+  if (cadence.is_regular() && !reports_changes) return age + interval <= cadence.step() + cadence.step() / 2;
+  return age <= kUsualHold * interval;
+}
+
+Outcome Assembler::check_time(const Record& record, const InputSettings& input) const {
+  if (!record.time) return Refusal{Cause::unsupported, "input.interval needs a time"};
+  const Time time = *record.time;
+  const Time interval = *input.interval;
+  if (time > kFarthestTime || time < -kFarthestTime)
+    return Refusal{Cause::absurd_time, "its time is centuries away; is input.time_unit right?"};
+  if (!clock_.now()) return std::nullopt;
+  const Time now = *clock_.now() * interval;
+  if (now > kClockIsSet && time - now > kAbsurdJump + EventClock::kLongJump * interval)
+    return Refusal{Cause::absurd_time,
+                   fmt::format("its time is {} years ahead of the others", (time - now) / kYear)};
+  if (slot_of(time, interval) >= *clock_.now() - lateness_in_slots(input)) return std::nullopt;
+  return Refusal{Cause::late,
+                 fmt::format("its time is at least {}s behind the others, and input.lateness is {}s",
+                             in_seconds(now - time), in_seconds(lateness_in_slots(input) * interval))};
+}
+
+// Adds the new sources, unless one of them is refused.
+Outcome Assembler::find_places(const Snapshot& fields, const Limits& limits,
+                               std::vector<std::size_t>& places) {
+  const std::size_t known = sources_.size();
+  Outcome refusal;
+  for (std::size_t guess = 0; const Field& field : fields) {
+    if (guess >= sources_.size() || sources_[guess].name != field.name) {
+      const auto found = places_.find(field.name);
+      guess = found == places_.end() ? sources_.size() : found->second;
+    }
+    if (guess == sources_.size()) {
+      if (field.name.size() > limits.name_bytes) refusal = name_too_long(field.name, limits);
+      if (guess >= limits.variables) refusal = too_many_variables(limits);
+      if (refusal) break;
+      places_.emplace(field.name, guess);
+      sources_.push_back({std::string(field.name)});
+    }
+    places.push_back(guess++);
+  }
+  for (; refusal && sources_.size() > known; sources_.pop_back()) places_.erase(sources_.back().name);
+  return refusal;
+}
+
+Outcome Assembler::add(const Record& record, const Settings& settings, const Sink& sink) {
+  const InputSettings& input = settings.input;
+  std::vector<std::size_t> places;
+  places.reserve(record.fields.size());
+  Outcome refusal = check_time(record, input);
+  if (refusal || (refusal = find_places(record.fields, settings.limits, places))) return refusal;
+
+  const Slot slot = slot_of(*record.time, *input.interval);
+  const auto [opened, is_new] = open_.try_emplace(slot);
+  std::vector<Reading>& readings = opened->second;
+  readings.resize(sources_.size());
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    Reading& reading = readings[places[i]];
+    if (reading.time <= *record.time) reading = {*record.time, record.fields[i].value};
+  }
+  clock_.witness(slot);
+  if (!clock_.now()) return std::nullopt;
+  if (is_new) abandon_far_slots(input);
+  while (open_.begin()->first < *clock_.now() - lateness_in_slots(input)) close_first(settings, sink);
+  return std::nullopt;
+}
+
+// A source whose clock runs far ahead would otherwise open intervals without end.
+void Assembler::abandon_far_slots(const InputSettings& input) {
+  const auto far = open_.upper_bound(*clock_.now() + lateness_in_slots(input) + EventClock::kLongJump);
+  if (std::distance(far, open_.end()) <= kMostFarSlots) return;
+  auto farthest = std::prev(open_.end());
+  while (clock_.is_witness(farthest->first)) --farthest;
+  open_.erase(farthest);
+  ++abandoned_;
+}
+
+void Assembler::finish(const Settings& settings, const Sink& sink) {
+  while (!open_.empty()) close_first(settings, sink);
+}
+
+void Assembler::close_first(const Settings& settings, const Sink& sink) {
+  const InputSettings& input = settings.input;
+  const auto closed = open_.extract(open_.begin());
+  const Slot slot = closed.key();
+  const Slot step = slot - last_slot_.value_or(slot - 1);
+  bool follows_on = step == 1;
+  if (input.hold && (step - 1) * *input.interval <= *input.hold) {
+    for (Slot silent = slot - step + 1; silent < slot; ++silent) emit(silent, true, input, sink);
+    follows_on = true;
+  } else if (!input.hold) {
+    follows_on |= pace_.is_regular() && pace_.fits(step);
+    pace_.note(step);
+  }
+  last_slot_ = slot;
+  for (std::size_t place = 0; const Reading& reading : closed.mapped()) {
+    if (reading.exists()) sources_[place].take(reading);
+    ++place;
+  }
+  emit(slot, follows_on, input, sink);
+  retire_absent(settings.window);
+}
+
+void Assembler::emit(Slot slot, bool follows_on, const InputSettings& input, const Sink& sink) {
+  Snapshot snapshot;
+  snapshot.reserve(sources_.size());
+  for (Source& source : sources_) {
+    const bool holds = source.holds_at(slot, input);
+    source.absent_rows = holds ? 0 : source.absent_rows + 1;
+    if (holds) snapshot.push_back({source.name, source.last.value});
+  }
+  sink(snapshot, follows_on);
+}
+
+// By then no window has the source either, so it frees its place under the limit in both.
+void Assembler::retire_absent(const WindowSettings& window) {
+  if (!window.size) return;
+  for (std::size_t place = sources_.size(); place-- > 0;) {
+    const auto is_awaited = [&](const auto& slot) {
+      return place < slot.second.size() && slot.second[place].exists();
+    };
+    if (sources_[place].absent_rows <= *window.size + window.hop_or_default() ||
+        std::ranges::any_of(open_, is_awaited))
+      continue;
+    const auto offset = static_cast<std::ptrdiff_t>(place);
+    places_.erase(sources_[place].name);
+    sources_.erase(sources_.begin() + offset);
+    for (auto& [name, other] : places_) other -= other > place ? 1 : 0;
+    for (auto& [slot, readings] : open_) {
+      if (place < readings.size()) readings.erase(readings.begin() + offset);
+    }
+  }
+}
+
+std::size_t Assembler::bytes() const {
+  constexpr std::size_t kNodeBytes = 80;
+  std::size_t total = open_.size() * (kNodeBytes + sources_.size() * sizeof(Reading));
+  for (const Source& source : sources_) total += sizeof(Source) + kNodeBytes + 2 * source.name.size();
+  return total;
+}
+
+}  // namespace shoal

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "stream/snapshot.h"
+
+namespace shoal {
+
+enum class AvroKind : std::uint8_t {
+  null,
+  boolean,
+  integer,
+  float32,
+  float64,
+  string,
+  bytes,
+  fixed,
+  enumeration,
+  record,
+  array,
+  map,
+  choice
+};
+
+struct AvroType {
+  AvroKind kind = AvroKind::null;
+  std::vector<std::size_t> parts;     // Fields, branches or the one type of items: places in the schema.
+  std::vector<std::string> names;     // Of fields or symbols.
+  std::uint64_t size = 0;             // Of a fixed.
+  std::optional<std::int64_t> scale;  // Of a decimal.
+  bool is_timestamp = false;
+};
+
+// The first type is the record that a message holds.
+using AvroSchema = std::vector<AvroType>;
+
+std::variant<AvroSchema, Refusal> read_avro_schema(std::string_view json);
+
+}  // namespace shoal

@@ -1,0 +1,232 @@
+#include "stream/decode/csv_layout.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "stream/decode/number_style.h"
+
+namespace shoal {
+namespace {
+
+enum class Kind : std::uint8_t { blank, figure, word };  // A figure is a number or a date.
+
+Kind kind_of(std::string_view cell) {
+  const Value value = Value::parse(cell);
+  if (value.is_missing()) return Kind::blank;
+  return value.is_number() || value.is_date() || is_written_number(cell) ? Kind::figure : Kind::word;
+}
+
+struct Split {
+  std::size_t place = 0;  // In the sample.
+  std::vector<std::string> cells;
+  std::vector<Kind> kinds;
+
+  std::size_t count(Kind kind) const { return std::ranges::count(kinds, kind); }
+  std::size_t filled() const { return cells.size() - std::ranges::count(cells, ""); }
+  bool is(std::size_t column, Kind kind) const { return column < kinds.size() && kinds[column] == kind; }
+};
+
+// The sample as one delimiter splits it, without comments and empty rows.
+struct Table {
+  char delimiter = ',';
+  std::vector<Split> rows;
+  std::size_t width = 0;
+  std::size_t fitting = 0;  // Rows of that width.
+  std::size_t words = 0;    // In those.
+};
+
+Table split_sample(std::span<const CsvRow> sample, char delimiter, CsvCells& splitter) {
+  Table table;
+  table.delimiter = delimiter;
+  std::map<std::size_t, std::size_t> rows_of_width;
+  for (std::size_t place = 0; place < sample.size(); ++place) {
+    if (looks_like_comment(sample[place].text) || !splitter.split(sample[place].text, delimiter)) continue;
+    Split row{place, {splitter.cells().begin(), splitter.cells().end()}, {}};
+    if (row.filled() == 0) continue;
+    for (const std::string& cell : row.cells) row.kinds.push_back(kind_of(cell));
+    if (row.cells.size() > 1) ++rows_of_width[row.cells.size()];
+    table.rows.push_back(std::move(row));
+  }
+  for (const auto& [width, rows] : rows_of_width) {
+    if (rows >= table.fitting) std::tie(table.width, table.fitting) = std::pair(width, rows);
+  }
+  for (const Split& row : table.rows)
+    table.words += row.cells.size() == table.width ? row.count(Kind::word) : 0;
+  return table;
+}
+
+Table choose_delimiter(std::span<const CsvRow> sample, const CsvSettings& settings, CsvCells& splitter) {
+  if (settings.delimiter) return split_sample(sample, *settings.delimiter, splitter);
+  Table best;
+  for (const char delimiter : {'\t', ';', '|', ',', kAligned}) {
+    const auto has_it = [&](const CsvRow& row) { return row.text.find(delimiter) != std::string::npos; };
+    if (std::ranges::none_of(sample, has_it)) continue;
+    Table table = split_sample(sample, delimiter, splitter);
+    if (table.fitting == 0) continue;
+    // Spaces occur in titles and texts too, so they win only by leaving a row of plain figures.
+    if (delimiter == kAligned && 2 * best.fitting > table.fitting && table.rows.back().count(Kind::word) > 0)
+      continue;
+    if (table.fitting > best.fitting || (table.fitting == best.fitting && table.words < best.words))
+      best = std::move(table);
+  }
+  return best;
+}
+
+// Programs number their columns 0, 1, 2 or 1, 2, 3.
+bool numbers_the_columns(std::span<const Split> rows) {
+  const std::vector<std::string>& cells = rows.front().cells;
+  const std::size_t skipped = cells.front().empty() ? 1 : 0;
+  if (cells.size() < skipped + 2 || rows.size() < 2) return false;
+  const std::size_t first = cells[skipped] == "0" ? 0 : 1;
+  for (std::size_t i = skipped; i < cells.size(); ++i) {
+    if (cells[i] != std::to_string(first + i - skipped)) return false;
+  }
+  const auto has_fraction = [](const std::string& cell) {
+    return cell.find_first_of(".,") != std::string::npos;
+  };
+  return cells.size() > 3 || std::ranges::any_of(rows[1].cells, has_fraction);
+}
+
+// Whether the first of the rows is like the others.
+bool is_data(std::span<const Split> rows) {
+  const Split& row = rows.front();
+  if (row.count(Kind::figure) == 0 || numbers_the_columns(rows)) return false;
+  for (std::size_t column = 0; column < row.cells.size(); ++column) {
+    if (!row.is(column, Kind::word) || rows.size() == 1) continue;
+    const auto has_word = [&](const Split& other) { return other.is(column, Kind::word); };
+    const auto repeats = [&](const Split& other) {
+      return has_word(other) && other.cells[column] == row.cells[column];
+    };
+    // Beside a word that never comes again, whole numbers are rather names, such as years.
+    const auto is_whole = [](const std::string& cell) {
+      return cell.find_first_of(".,:/-") == std::string::npos;
+    };
+    if (std::ranges::none_of(rows.subspan(1), has_word) ||
+        (std::ranges::none_of(rows.subspan(1), repeats) && std::ranges::all_of(row.cells, is_whole))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Whether the first of the rows has words where all the others have figures.
+bool labels_figures(std::span<const Split> rows) {
+  std::size_t labelled = 0;
+  for (std::size_t column = 0; column < rows.front().cells.size(); ++column) {
+    const auto below = [&](Kind kind) {
+      return std::ranges::any_of(rows.subspan(1), [&](const Split& row) { return row.is(column, kind); });
+    };
+    if (rows.front().is(column, Kind::word) && below(Kind::figure) && !below(Kind::word)) ++labelled;
+  }
+  return labelled >= 2 && rows.front().count(Kind::figure) == 0;
+}
+
+bool has_units(const Split& row) {
+  return std::ranges::any_of(row.cells, [](std::string_view cell) {
+    return cell.find_first_of("[(%") == 0 || cell.starts_with("°") || cell == "-" ||
+           is_any_of(cell, {"unit", "units", "s", "ms", "bar", "kPa", "Pa", "psi", "degC", "rpm", "Hz", "kW",
+                            "kg", "mm", "m/s", "l/s", "l/min", "m3/h"});
+  });
+}
+
+// Titles, and notes such as "Site,North", leave columns empty that the table uses.
+std::size_t skip_titles(const Table& table) {
+  std::vector<bool> used(table.width);
+  for (const Split& row : table.rows) {
+    for (std::size_t i = 1; i < table.width && row.cells.size() == table.width; ++i)
+      used[i] = used[i] || !row.cells[i].empty();
+  }
+  const auto spans_the_table = [&](const Split& row) {
+    for (std::size_t i = 1; i < table.width; ++i) {
+      if (used[i] && (i >= row.cells.size() || row.cells[i].empty())) return false;
+    }
+    return table.delimiter != kAligned || row.cells.size() == table.width;
+  };
+  const auto is_bare_data = [&](const Split& row) {
+    return row.cells.size() == table.width && row.count(Kind::word) == 0 && row.filled() > 1;
+  };
+  const auto found = std::ranges::find_if(
+      table.rows, [&](const Split& row) { return spans_the_table(row) || is_bare_data(row); });
+  return found == table.rows.end() ? 0 : found - table.rows.begin();
+}
+
+// As NumPy and gnuplot write it: `# time speed`.
+std::vector<std::string> header_in_comment(std::string_view row, const Table& table, CsvCells& splitter) {
+  row = trimmed(row);
+  std::string_view bare = row.substr(std::min(row.find_first_not_of("#%/"), row.size()));
+  if (table.delimiter != kAligned &&
+      (bare.starts_with(table.delimiter) || (row.starts_with('%') && !bare.starts_with(' '))))
+    bare = row;  // A column named # or %RH.
+  if (!splitter.split(bare, table.delimiter) || splitter.cells().size() != table.width) return {};
+  const auto is_word = [](std::string_view cell) { return kind_of(cell) == Kind::word; };
+  if (!std::ranges::all_of(splitter.cells(), is_word)) return {};
+  return {splitter.cells().begin(), splitter.cells().end()};
+}
+
+// Names with spaces in them, above aligned columns, are set apart by wider gaps.
+std::vector<std::string> split_at_wide_gaps(std::string_view row) {
+  std::vector<std::string> names;
+  for (row = trimmed(row); !row.empty(); row = trimmed(row.substr(names.back().size())))
+    names.emplace_back(row.substr(0, std::min(row.find("  "), row.find('\t'))));
+  return names;
+}
+
+}  // namespace
+
+bool looks_like_comment(std::string_view row) {
+  row = trimmed(row);
+  return row.starts_with('#') || row.starts_with('%') || row.starts_with("//");
+}
+
+CsvLayout find_layout(std::span<const CsvRow> sample, const CsvSettings& settings, CsvCells& splitter) {
+  const Table table = choose_delimiter(sample, settings, splitter);
+  CsvLayout layout;
+  layout.delimiter = table.delimiter;
+  layout.width = table.width;
+  if (table.width == 0) return layout;
+
+  const std::size_t titles = skip_titles(table);
+  std::span<const Split> rows = std::span(table.rows).subspan(titles);
+  const auto take_header = [&](std::vector<std::string> names, std::size_t place) {
+    layout.header = std::move(names);
+    layout.header_line = sample[place].line;
+    layout.first_row = place + 1;
+  };
+  if (settings.header.value_or(!is_data(rows))) {
+    take_header(rows.front().cells, rows.front().place);
+    for (rows = rows.subspan(1); !rows.empty() && labels_figures(rows); rows = rows.subspan(1)) {
+      const Split& row = rows.front();
+      if (has_units(row)) {
+        layout.first_row = row.place + 1;
+      } else if (std::set(row.cells.begin(), row.cells.end()).size() == table.width) {
+        take_header(row.cells, row.place);  // The row above was a title of just this width.
+      } else {
+        break;
+      }
+    }
+  } else {
+    const std::size_t place = layout.first_row = rows.front().place;
+    if (!settings.header && place > 0) {
+      const std::string& above = sample[place - 1].text;
+      std::vector<std::string> names;
+      if (looks_like_comment(above)) {
+        names = header_in_comment(above, table, splitter);
+      } else if (table.delimiter == kAligned) {
+        names = split_at_wide_gaps(above);
+        if (names.size() != table.width) names.clear();
+      } else if (titles > 0 && table.rows[titles - 1].filled() > 1) {
+        // A header that does not fit its rows must be blamed, not passed over as a title.
+        take_header(table.rows[titles - 1].cells, table.rows[titles - 1].place);
+      }
+      if (!names.empty()) take_header(std::move(names), place - 1);
+    }
+  }
+  layout.starts_with_text =
+      rows.empty() || std::ranges::any_of(rows.first(std::min<std::size_t>(rows.size(), 2)),
+                                          [](const Split& row) { return row.is(0, Kind::word); });
+  return layout;
+}
+
+}  // namespace shoal

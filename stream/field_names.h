@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+namespace shoal {
+
+// What a field's name says about it, in any letter case.
+
+// `time`, `Timestamp`, `header.ts`, `Time (s)`.
+bool is_time_name(std::string_view name);
+
+// Also `updated_at` and `response_time`, so the values must bear it out.
+bool hints_at_time(std::string_view name);
+
+// `id`, `device_id`, `messageId`, `seq`, and the index that a data frame leaves unnamed.
+bool is_id_name(std::string_view name);
+
+// The name that a first column gets if it has none.
+inline constexpr std::string_view kUnnamedIndex = "column 1";
+
+}  // namespace shoal

@@ -1,0 +1,105 @@
+// From a message or a file's bytes into a system's window, without Kafka and without analysis.
+
+#include <benchmark/benchmark.h>
+#include <simdjson.h>
+
+#include <random>
+
+#include "stream/decode/decoder.h"
+#include "stream/decode/file_reader.h"
+#include "stream/system_stream.h"
+#include "tests/support/formats.h"
+#include "tests/support/scratch.h"
+
+namespace shoal::testing {
+namespace {
+
+constexpr std::size_t kRows = 2000;
+
+// 32 variables, as 0 or 1 or with three decimals.
+Table make_table(bool binary) {
+  std::mt19937 random(1);
+  Table table;
+  for (int i = 0; i < 32; ++i) table.names.push_back(fmt::format("sensor_{}", i));
+  table.rows.assign(kRows, std::vector<double>(table.names.size()));
+  for (std::vector<double>& row : table.rows) {
+    for (double& value : row) value = binary ? random() % 2 : random() % 100'000 / 1000.0;
+  }
+  return table;
+}
+
+void each_message(benchmark::State& state, const Writer& writer, const std::function<void()>& restart,
+                  const std::function<void(const std::string&)>& take) {
+  const Table table = make_table(false);
+  Messages messages;
+  std::int64_t bytes = 0;
+  for (std::size_t row = 0; row < kRows; ++row) {
+    for (std::string& message : writer.write(table, row)) {
+      bytes += std::ssize(message);
+      message.reserve(message.size() + simdjson::SIMDJSON_PADDING);
+      messages.push_back(std::move(message));
+    }
+  }
+  for ([[maybe_unused]] const auto round : state) {
+    restart();
+    for (const std::string& message : messages) take(message);
+  }
+  state.SetBytesProcessed(state.iterations() * bytes);
+  state.SetItemsProcessed(state.iterations() * std::ssize(messages));
+}
+
+void messages(benchmark::State& state, const Writer& writer) {
+  const Scratch scratch;
+  Settings settings;
+  settings.input.format = writer.format;
+  settings.input.schema = scratch.write("row.avsc", avro_schema_of(make_table(false)));
+  if (writer.single_readings) settings.input.interval = kSecond;
+  const auto decoder = make_decoder(settings);
+  SystemStream stream;
+  std::vector<CodedWindow> windows;
+  each_message(
+      state, writer, [&] { stream = {}; },
+      [&](const std::string& message) {
+        for (const Record& record : Records(std::get<Records>(decoder->decode({"key", message}))))
+          stream.add(record, settings, windows);
+      });
+}
+
+// The least that any reader of these messages does.
+void bare_simdjson(benchmark::State& state) {
+  simdjson::dom::parser parser;
+  each_message(
+      state, writers().front(), [] {},
+      [&](const std::string& message) {
+        for (const auto field : simdjson::dom::object(parser.parse(message)))
+          benchmark::DoNotOptimize(field.value.get_double());
+      });
+}
+
+void csv_file(benchmark::State& state, bool binary) {
+  const Table table = make_table(binary);
+  std::string content = all(table, 0, "{0}");
+  for (std::size_t row = 0; row < 10 * kRows; ++row) content += '\n' + all(table, row % kRows, "{1}");
+  const Scratch scratch;
+  const std::string path = scratch.write("table.csv", content);
+  const Settings settings;
+  std::vector<CodedWindow> windows;
+  for ([[maybe_unused]] const auto round : state) {
+    FileReader reader(path, settings);
+    SystemStream stream;
+    while (const Record* record = reader.next()) stream.add(*record, settings, windows);
+  }
+  state.SetBytesProcessed(state.iterations() * std::ssize(content));
+}
+
+const bool registered = [] {
+  benchmark::RegisterBenchmark("input/csv_file/decimals", csv_file, false);
+  benchmark::RegisterBenchmark("input/csv_file/binary", csv_file, true);
+  benchmark::RegisterBenchmark("input/bare_simdjson", bare_simdjson);
+  for (const Writer& writer : writers())
+    benchmark::RegisterBenchmark(fmt::format("input/messages/{}", writer.label).c_str(), messages, writer);
+  return true;
+}();
+
+}  // namespace
+}  // namespace shoal::testing

@@ -1,0 +1,3 @@
+add_executable(decode_fuzzer decode_fuzzer.cpp)
+target_link_libraries(decode_fuzzer PRIVATE shoal_decode)
+target_link_options(decode_fuzzer PRIVATE -fsanitize=fuzzer)
