@@ -3,22 +3,6 @@
 #include "config/declare.h"
 
 namespace shoal {
-namespace {
-
-Values<Time> duration() {
-  return {"a duration such as `90s`, `12h` or `30d`",
-          [](const std::string& text) -> std::optional<Time> {
-            if (text.empty()) return std::nullopt;
-            const auto count = between<Time>(1, 100'000).parse(text.substr(0, text.size() - 1));
-            const auto unit =
-                one_of<Time>({{"s", kSecond}, {"m", 60 * kSecond}, {"h", 3600 * kSecond}, {"d", kDay}})
-                    .parse({text.back()});
-            return count && unit ? std::optional(*count * *unit) : std::nullopt;
-          },
-          [](const Time& time) { return fmt::format("{}d", time / kDay); }};
-}
-
-}  // namespace
 
 std::vector<Setting> declare_daemon_settings(Settings& settings) {
   DaemonSettings& daemon = settings.daemon;
@@ -34,7 +18,7 @@ std::vector<Setting> declare_daemon_settings(Settings& settings) {
              one_of<UnusableState>({{"stop", UnusableState::stop}, {"discard", UnusableState::discard}}),
              "When stored state is damaged, newer, or made under other settings: exit, or let its systems "
              "fill their windows again."),
-      scalar("daemon.expire_after", daemon.expire_after, duration(),
+      scalar("daemon.expire_after", daemon.expire_after, time_span(kSecond),
              "A system that is silent for this long is forgotten, with its state and metrics."),
       scalar("daemon.listed_systems", daemon.listed_systems, count(0, 10'000'000),
              "The most systems that get gauges of their own in `/metrics`."),

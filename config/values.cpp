@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cctype>
+#include <cmath>
 #include <cstdint>
 
 namespace shoal {
@@ -63,6 +64,24 @@ Values<std::string> topic_name() {
 Values<Address> host_and_port() {
   return {"an IP address and a port", parse_address,
           [](const Address& address) { return to_string(address); }};
+}
+
+Values<Time> time_span(Time least) {
+  return {"a duration such as `250ms`, `1.5s`, `5m`, `2h` or `1d`",
+          [least](const std::string& text) -> std::optional<Time> {
+            const Words<Time> units{{"us", 1},           {"ms", kMillisecond},  {"s", kSecond},
+                                    {"m", 60 * kSecond}, {"h", 3600 * kSecond}, {"d", kDay}};
+            const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+            const auto count = between(0.0, 1e15).parse(text.substr(0, digits));
+            const auto unit = one_of(units).parse(text == "0" ? "s" : text.substr(digits));
+            const double span = count && unit ? std::round(*count * static_cast<double>(*unit)) : -1;
+            return span >= static_cast<double>(least) && span <= kYear
+                       ? std::optional(static_cast<Time>(span))
+                       : std::nullopt;
+          },
+          [](const Time& span) {
+            return span % kDay == 0 ? fmt::format("{}d", span / kDay) : fmt::format("{}us", span);
+          }};
 }
 
 Values<std::size_t> byte_size(std::size_t least) {

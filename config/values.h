@@ -64,6 +64,7 @@ Values<bool> true_or_false();
 Values<std::string> any_text();
 Values<std::string> topic_name();
 Values<Address> host_and_port();
+Values<Time> time_span(Time least);
 Values<std::size_t> byte_size(std::size_t least);
 
 }  // namespace shoal

@@ -82,7 +82,7 @@ class TransferScan {
         matrix_.delays[place] = tests_[i].delay;
         matrix_.p[place] = 1;
       }
-      std::ranges::transform(copies, roots_.begin(), root_of);
+      std::ranges::transform(copies, roots_.begin(), [](Sum sum) { return root_of(sum); });
       find_hits(roots_.data(), cutoffs_of(peaks_.cutoffs()),
                 [&](std::size_t copy, double z) { peaks_.add(copy, z, {from, to}); });
     }

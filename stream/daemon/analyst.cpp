@@ -92,6 +92,7 @@ void Analyst::work() {
   const auto neediest = std::ranges::min_element(waiting_, {}, [](const std::shared_ptr<Line>& line) {
     return std::tuple(!line->tray->closed, line->started.size(), line->seconds);
   });
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the entry may be erased below.
   const std::shared_ptr<Line> line = *neediest;
   Job& job = line->waiting.front();
   line->started.splice(line->started.end(), line->waiting, line->waiting.begin());

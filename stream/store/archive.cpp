@@ -37,7 +37,7 @@ namespace shoal {
 namespace {
 
 // The bytes are those of a 64-bit little-endian machine. A change to any stored struct needs a new version,
-// and a reader for the old one; tests/stream/state_sample.bin holds each release to that.
+// and a reader for the old one; tests/stream/state_sample_1.bin holds each release to that.
 constexpr std::uint32_t kVersion = 1;
 constexpr std::string_view kMagic = "shoal.state";
 static_assert(sizeof(std::size_t) == 8);

@@ -1,9 +1,11 @@
 #include <librdkafka/rdkafka.h>
 #include <librdkafka/rdkafka_mock.h>
 
+#include <atomic>
 #include <csignal>
 #include <list>
 
+#include "stream/daemon/http_server.h"
 #include "stream/kafka/embedded_broker.h"
 #include "stream/kafka/producer.h"
 #include "tests/end_to_end/replica.h"
@@ -111,6 +113,33 @@ TEST_CASE("after a restart and an outage, the reports are those of one unbroken 
 
   rd_kafka_mock_broker_set_down(kafka.broker.cluster(), 1);
   CHECK(second.stop() == 0);
+}
+
+TEST_CASE("an outage of the schema registry is waited out, and rejects nothing") {
+  setenv("no_proxy", "127.0.0.1", 1);
+  std::atomic<bool> up = false;
+  const HttpServer registry({"127.0.0.1", 0}, [&](std::string_view /*path*/) {
+    const std::string schema =
+        R"({"schema":"{\"type\":\"record\",\"name\":\"R\",\"fields\":[{\"name\":\"a\",\"type\":\"long\"}]}"})";
+    return up ? HttpReply{.body = schema} : HttpReply{503, ""};
+  });
+  Kafka kafka;
+  // More than the daemon holds back, so that it must pause and come back to the right offset.
+  for (int row = 0; row < 10'000; ++row)
+    kafka.send("east", std::string("\0\0\0\0\1", 5) + static_cast<char>(2 * (row % 7)));
+  kafka.producer.flush(std::chrono::seconds(60));
+
+  Server server(kafka, {"input.format=avro", "window.hop=9000",
+                        "input.registry=http://user:hunter2@" + to_string(registry.address())});
+  CHECK(server.comes_to_show("shoal_waiting_for_schema 1"));
+  CHECK(server.comes_to_answer("/readyz", "schema registry answers HTTP 503"));
+  CHECK(server.metric(R"(shoal_consumer_lag_messages{partition="0",topic="shoal.snapshots"})") == 10'000);
+  CHECK_THAT(server.errors() + server.get("/readyz"), !ContainsSubstring("hunter2"));
+  up = true;
+  CHECK(server.comes_to_show("shoal_reports_total 2"));
+  CHECK(server.metric("shoal_snapshots_total") == 10'000);
+  CHECK(server.stop() == 0);
+  CHECK(read_topic(kafka.broker.address(), "shoal.rejects").empty());
 }
 
 TEST_CASE("one system's search that is too large stops no other, and a long analysis delays no stop") {

@@ -41,6 +41,26 @@ Input make_input(std::size_t length, unsigned systems, unsigned seed) {
   return input;
 }
 
+// One system's readings, one to a message, a little out of order, with some that are late or far in the
+// future.
+Input make_readings(std::size_t seconds, unsigned seed) {
+  std::mt19937 random(seed);
+  Input input;
+  for (std::size_t second = 0; second < seconds; ++second) {
+    const unsigned tied = random() % 3;
+    for (const char* name : {"a", "b", "c"}) {
+      const std::size_t time =
+          1'700'000'000 + second - (random() % 50 == 0 ? 30 : 0) + (second == 60 ? 90'000'000 : 0);
+      input.emplace_back(
+          "s0", fmt::format(R"({{"time":{},"{}":{}}})", time, name, *name == 'c' ? random() % 3 : tied));
+    }
+  }
+  for (std::size_t i = 0; i + 6 < input.size(); i += 7) std::swap(input[i], input[i + 1 + random() % 6]);
+  return input;
+}
+
+const Words kAssembled{"input={interval: 1s, rekey: false}"};
+
 // What is committed.
 struct Log {
   std::vector<Outgoing> state;
@@ -125,8 +145,8 @@ Log run_through(const Input& input, const Settings& settings, Log log = {}) {
 
 TEST_CASE("crashes at any point neither lose, repeat nor change any output") {
   const unsigned seed = GENERATE(1, 2, 3);
-  const Settings settings = settings_of({});
-  const Input input = make_input(1500, seed * 2, seed);
+  const Settings settings = settings_of(seed == 3 ? kAssembled : Words());
+  const Input input = seed == 3 ? make_readings(500, seed) : make_input(1500, seed * 2, seed);
   std::mt19937 random(seed);
   Log log;
   for (bool more = true; more;) {
@@ -209,11 +229,49 @@ TEST_CASE("state that is damaged, newer or made under other settings is refused 
   CHECK_THROWS_WITH(Owner(log, settings), ContainsSubstring("newer shoal, in format 99"));
 }
 
+// Each released format keeps its sample for good. A sample is its messages' keys and values, as counted
+// texts.
+const std::string kSample = SHOAL_SOURCE_DIR "/tests/stream/state_sample_1.bin";
+constexpr std::size_t kSampleReadings = 400;
+
+TEST_CASE("write the state sample", "[.]") {
+  Log log;
+  Owner owner(log, settings_of(kAssembled), 1'000'000);
+  const Input input = make_readings(200, 1);
+  for (const std::size_t count : {kSampleReadings - 10, std::size_t{10}}) {
+    owner.read(input, count);
+    owner.finish();
+  }
+  REQUIRE(unpack_delta(*log.state.front().value).systems.at(0).checkpoint);
+  std::string bytes;
+  for (const Outgoing& message : std::span(log.state).subspan(log.start)) {
+    append_text(bytes, message.key);
+    append_text(bytes, *message.value);
+  }
+  std::ofstream(kSample, std::ios::binary) << bytes;
+}
+
+TEST_CASE("state in the first format opens, and its system goes on") {
+  Log log;
+  const std::string bytes = testing::read_file(kSample);
+  for (ByteReader reader(bytes); reader.left() > 0;)
+    log.state.push_back({"", std::string(reader.text()), std::string(reader.text()), {}});
+  const Settings settings = settings_of(kAssembled);
+  REQUIRE(Owner(log, settings).partition.position() == kSampleReadings);
+
+  const Input input = make_readings(200, 1);
+  const Words later = run_through(input, settings, log).output.at("shoal.reports s0");
+  const Words all = run_through(input, settings).output.at("shoal.reports s0");
+  // Only the windows and the group are compared, since a later release may measure differently.
+  REQUIRE(later.size() < all.size());
+  CHECK_THAT(later.front(),
+             ContainsSubstring(fmt::format(R"("first":{},)", 15 * (all.size() - later.size()))));
+  CHECK_THAT(later.front(), ContainsSubstring(R"("id":"g1","variables":["a","b"])"));
+}
+
 TEST_CASE("junk makes no systems and stops no commit, and past a limit the other systems go on") {
   Log log;
-  Settings settings = settings_of({"limits.systems=3", "window.size=1000"});
-  settings.limits.memory = 1U << 20U;
-  Owner owner(log, settings);
+  Owner owner(log, settings_of({"limits={systems: 3, memory: 1MiB}", "window.size=1000"}));
   for (int i = 0; i < 50; ++i) owner.take(fmt::format("junk{}", i), "junk");
   CHECK(owner.systems() == 0);
   CHECK(owner.partition.stage()->commit.offset == 50);
