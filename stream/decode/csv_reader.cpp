@@ -70,6 +70,8 @@ CsvReader::CsvReader(LineReader& lines, const Settings& settings)
     // Of the comments at the top, only the last can be a header.
     if (sample_.size() == 1 && looks_like_comment(sample_.front().text) && looks_like_comment(*row))
       sample_.clear();
+    if (trimmed(*row).starts_with("{\""))
+      fail("JSON in a table; remove the text above it, or check input.format");
     sample_.push_back({std::string(*row), line_});
     bytes += row->size();
   }

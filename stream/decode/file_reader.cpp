@@ -63,7 +63,7 @@ std::string_view first_line(LineReader& input) {
       end = rest.find_first_of("\r\n");
       const std::string_view line = trimmed(rest.substr(0, end));
       const bool whole = end != std::string_view::npos;
-      if (whole ? !line.empty() && !line.starts_with('#') : all.size() < wanted || all.size() > kFarthest)
+      if (whole ? !line.empty() && !looks_like_comment(line) : all.size() < wanted || all.size() > kFarthest)
         return line;
     }
     wanted = all.size() + 1;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "stream/decode/csv_layout.h"
 #include "stream/decode/draft_source.h"
 
 namespace shoal {
@@ -26,6 +27,9 @@ class JsonSource : public DraftSource {
       }
       if (first == '[' || (first == ']' && in_array_)) {
         in_array_ = first == '[';
+      } else if (looks_like_comment(input_.ahead(2))) {
+        input_.next();
+        continue;
       } else if (first != ',') {
         fail(fmt::format("expected a JSON object, but found {}", in_quotes(trimmed(input_.next().value()))));
       }

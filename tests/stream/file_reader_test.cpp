@@ -43,7 +43,7 @@ TEST_CASE("a table reads the same however it was saved") {
            File{"aligned.dat",
                 "% note\n\"t °C\"   valve  alarm\n  1.3415e+03  \"half, open\"  1\n -0.5\t shut  nan \n"},
            File{"unnamed",
-                "\n{\"t °C\":1341.5,\"valve\":\"half, open\",\"alarm\":true}\r\n\n"
+                "// note\n{\"t °C\":1341.5,\"valve\":\"half, open\",\"alarm\":true}\r\n\n"
                 "{\"t \\u00b0C\":\"-0.5\",\"valve\":\"shut\",\"alarm\":null}"},
            File{"pretty.json",
                 "\xef\xbb\xbf[\n {\"t °C\": 1341.5,\n  \"valve\": \"half, open\", \"alarm\": 1},\n"
@@ -141,6 +141,7 @@ TEST_CASE("a file that could be misread is refused with the line and the cause")
            Case{"{\"a\":1}\n\n{\"a\":}\n", "line 3: not valid JSON"},
            Case{"{\"a\":1}\n{\"a\":2\n{\"a\":3}\n", "line 2: not valid JSON"},
            Case{"[{\"a\":1},\n", "ends before its array"},
+           Case{"Export\n{\"a\": 1, \"b\": 2}\n", "line 2: JSON in a table"},
            Case{"m a=1\n\nm a=\n", "line 3: not line protocol"},
            Case{"a,b\n" + std::string(1'100'000, '1'), "line 2: longer than limits.message_bytes"},
        }) {
