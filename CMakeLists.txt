@@ -3,7 +3,6 @@ project(shoal VERSION 0.1.0 LANGUAGES CXX)
 
 option(SHOAL_CUDA "Build the CUDA back end where nvcc is found" ON)
 option(SHOAL_TESTS "Build the tests" ON)
-option(SHOAL_FUZZ "Build the decoders' fuzzer; see the preset `fuzz`" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -12,6 +12,7 @@ endfunction()
 add_subdirectory(kernels)
 add_subdirectory(estimators)
 add_subdirectory(benchmarks)
+add_subdirectory(fuzz)
 
 # The tests below spend their time in the product, so optimising them would only lengthen the build.
 add_compile_options(-O0)
@@ -20,7 +21,3 @@ add_subdirectory(stream)
 add_subdirectory(app)
 add_subdirectory(models)
 add_subdirectory(end_to_end)
-
-if(SHOAL_FUZZ)
-  add_subdirectory(fuzz)
-endif()

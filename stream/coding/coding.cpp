@@ -124,21 +124,21 @@ CodedSignal code_counter(const Signal& counter, const CodingRule& rule, Coding& 
 
 }  // namespace
 
-CodedSignal code_signal(const Signal& given, const CodingRule& rule, bool ordered, Coding& coding) {
-  const auto count_present = [](const Signal& signal) -> std::size_t {
-    return signal.values.size() - std::ranges::count_if(signal.values, &Value::is_missing);
+CodedSignal code_signal(const Signal& signal, const CodingRule& rule, bool ordered, Coding& coding) {
+  const auto count_present = [](const Signal& some) -> std::size_t {
+    return some.values.size() - std::ranges::count_if(some.values, &Value::is_missing);
   };
-  const std::size_t present = count_present(given);
-  const std::size_t texts = std::ranges::count_if(given.values, &Value::is_text);
-  if (2 * present < given.values.size()) return set_aside(Unusable::mostly_missing);
-  if (2 * texts > present) return code_texts(given, texts, coding);
+  const std::size_t present = count_present(signal);
+  const std::size_t texts = std::ranges::count_if(signal.values, &Value::is_text);
+  if (2 * present < signal.values.size()) return set_aside(Unusable::mostly_missing);
+  if (2 * texts > present) return code_texts(signal, texts, coding);
 
-  std::optional<Signal> cleaned = rule.method == Method::symbols ? std::nullopt : without_stand_ins(given);
-  const Signal& signal = cleaned ? *cleaned : given;
-  const bool counter = ordered && rule.method == Method::automatic && is_counter(signal, coding.counter);
+  std::optional<Signal> cleaned = rule.method == Method::symbols ? std::nullopt : without_stand_ins(signal);
+  const Signal& numbers = cleaned ? *cleaned : signal;
+  const bool counter = ordered && rule.method == Method::automatic && is_counter(numbers, coding.counter);
   if (counter != coding.counter) coding = {};
   CodedSignal coded =
-      counter ? code_counter(signal, rule, coding) : code_levels(signal, rule, ordered, coding);
+      counter ? code_counter(numbers, rule, coding) : code_levels(numbers, rule, ordered, coding);
   coding.counter = counter;
   if (cleaned) coded.stray_texts = present - count_present(*cleaned);
   if (!coded.measured) coded.measured = std::move(cleaned);

@@ -151,7 +151,7 @@ TEST_CASE("a stored copy goes on exactly as the original does") {
     double total = 0;
     for (int step = 0; step < 600; ++step) {
       Record record =
-          record_at(step + step / 90 * 200 - (random() % 9 == 0 ? random() % 20 : 0.0),
+          record_at(step + std::floor(step / 90.0) * 200 - (random() % 9 == 0 ? random() % 20 : 0.0),
                     {{"count", total += random() % 50}, {"run", step / 250}, {"x", random() % 100}});
       if (step % 4 == 0) record.fields.push_back({"slow", Value::number(random() % 3)});
       REQUIRE(original.add(record).has_value() == restored.add(record).has_value());
