@@ -35,6 +35,7 @@ target_sources(shoal_stream PRIVATE
   store/journal.cpp)
 target_link_libraries(shoal_stream PRIVATE cereal::cereal ZLIB::ZLIB)
 
+add_library(shoal_c11_threads OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/support/c11_threads.cpp)
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
-  target_sources(shoal_stream INTERFACE ${PROJECT_SOURCE_DIR}/tests/support/c11_threads.cpp)
+  target_sources(shoal_stream INTERFACE $<TARGET_OBJECTS:shoal_c11_threads>)
 endif()

@@ -20,6 +20,7 @@ using Clock = std::chrono::steady_clock;
 constexpr int kPartitions = 4;
 constexpr std::size_t kSystems = 8;
 constexpr std::size_t kRowsARound = 10;
+constexpr unsigned kKillsACycle = 25;
 
 unsigned from_environment(const char* name, unsigned otherwise) {
   const char* text = std::getenv(name);
@@ -146,7 +147,6 @@ TEST_CASE("kills, scale-out, a frozen replica and broker restarts change no outp
     REQUIRE(committed);
   };
   std::mt19937 random(seed);
-  unsigned killed = 0;
   const auto kill_among = [&](std::size_t count) {
     const std::size_t which = random() % count;
     // Most die at work, and the rest while they join or restore.
@@ -154,12 +154,11 @@ TEST_CASE("kills, scale-out, a frozen replica and broker restarts change no outp
     std::this_thread::sleep_for(std::chrono::microseconds(random() % 400'000));
     REQUIRE(replicas[which]->get("/healthz").starts_with("HTTP/1.1 200"));
     start(which);
-    ++killed;
   };
 
   start(0);
-  for (unsigned cycle = 0; killed < kills; ++cycle) {
-    const unsigned in_cycle = std::min(kills - killed, 25U);
+  for (unsigned cycle = 0; cycle * kKillsACycle < kills; ++cycle) {
+    const unsigned in_cycle = std::min(kills - cycle * kKillsACycle, kKillsACycle);
     for (unsigned i = 0; i < in_cycle / 2; ++i) kill_among(1);
     start(1);
     start(2);
@@ -202,7 +201,7 @@ TEST_CASE("kills, scale-out, a frozen replica and broker restarts change no outp
       CHECK((got == found[key].end() ? "no more" : *got) == (wanted == values.end() ? "no more" : *wanted));
       count += values.size();
     }
-    std::cout << fmt::format("compared {} {} after {} kills\n", count, topic, killed);
+    std::cout << fmt::format("compared {} {} after {} kills\n", count, topic, kills);
   }
 }
 
@@ -246,7 +245,8 @@ TEST_CASE("soak", "[.]") {
   };
   const auto catch_up = [&] {
     producer.flush(60s);
-    const auto reports = static_cast<double>(kWide * ((rows - 1000) / 500 + 1));
+    const std::size_t windows = (rows - 1000) / 500 + 1;
+    const auto reports = static_cast<double>(kWide * windows);
     while (replica.metric("shoal_snapshots_total") < static_cast<double>(kWide * rows) ||
            replica.metric("shoal_reports_total") < reports) {
       std::this_thread::sleep_for(1s);
