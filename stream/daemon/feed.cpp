@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "stream/log.h"
@@ -55,7 +56,11 @@ bool Feed::pass(const Incoming& message, std::size_t share) {
   std::optional<NotNow> later = partition_.take(message);
   if (!later) {
     obstacle_.clear();
-    if (message.is_end) last_end_ = Clock::now();
+    drained_at_.reset();
+    if (message.is_end) {
+      last_end_ = Clock::now();
+      drained_at_ = std::max(message.offset, consumer_.range_of(source_).value_or(Range{}).end);
+    }
     return true;
   }
   obstacle_ = std::move(later->reason);
@@ -84,7 +89,9 @@ bool Feed::advance(std::size_t share) {
     held_bytes_ -= sizeof(Held) + key.size() + value.size();
   }
   if (held_.empty()) overfull_since_.reset();
-  if (overfull_since_ && Clock::now() - *overfull_since_ > kLongestBreak) pause();
+  // A partition that waits for others must not keep their messages from being polled.
+  if (overfull_since_ && (partition_.pace().waiting() || Clock::now() - *overfull_since_ > kLongestBreak))
+    pause();
   if (!reading_ && held_bytes_ < kMostHeldBytes / 2) reading_ = consumer_.read_from(source_, next_);
   return taken > 0;
 }
@@ -93,6 +100,10 @@ void Feed::pause() {
   consumer_.pause(source_);
   reading_ = false;
   overfull_since_.reset();
+}
+
+bool Feed::has_backlog() const {
+  return behind() || !drained_at_ || consumer_.range_of(source_).value_or(Range{}).end > *drained_at_;
 }
 
 bool Feed::reached_end_within(Clock::duration span) const {

@@ -26,6 +26,8 @@ class Feed {
   // A pause throws away what was prefetched, so a short wait is better sat out without polling.
   bool wants_a_break() const { return overfull_since_.has_value(); }
   bool behind() const { return !held_.empty(); }
+  // Whether messages are known, or may yet turn out, to be waiting in the partition.
+  bool has_backlog() const;
   bool paused() const { return !reading_; }
   const std::string& obstacle() const { return obstacle_; }  // Why the next message cannot be decoded yet.
   std::optional<Offset> lag() const;
@@ -60,6 +62,7 @@ class Feed {
   std::string obstacle_;
   Clock::time_point retry_at_;
   std::optional<Clock::time_point> last_end_;
+  std::optional<Offset> drained_at_;  // The partition's end when it was reached, if nothing has come since.
 };
 
 }  // namespace shoal

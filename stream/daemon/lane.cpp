@@ -1,6 +1,7 @@
 #include "stream/daemon/lane.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "stream/daemon/restore.h"
@@ -77,6 +78,25 @@ void Lane::tend_restores() {
   if (running == 0) idle_readers_.clear();
 }
 
+// Lets each partition run a little way past the slowest other that has more to read.
+void Lane::keep_in_step() {
+  const InputSettings& input = intake_.settings.input;
+  if (!input.interval || intake_.rekeying == Rekeying::nothing) return;
+  std::array<Time, 2> slowest{Pace::kNoLimit, Pace::kNoLimit};
+  const Feed* laggard = nullptr;
+  for_each([&](Feed& feed) {
+    const Time reached = feed.has_backlog() ? feed.partition().pace().reached() : Pace::kNoLimit;
+    if (reached < slowest[0]) laggard = &feed;
+    slowest = {std::min(slowest[0], reached), std::min(slowest[1], std::max(slowest[0], reached))};
+  });
+  if (restoring() > 0) slowest.fill(Pace::kUnknown);
+  const Time lead = std::min(2 * *input.interval, input.lateness.value_or(Pace::kNoLimit) / 4);
+  for_each([&](Feed& feed) {
+    const Time other = slowest[&feed == laggard ? 1 : 0];
+    feed.partition().pace().allow(other == Pace::kNoLimit ? other : other + lead);
+  });
+}
+
 Feed* Lane::feed_of(const Incoming& message) {
   if (recent_ == nullptr || recent_->source().partition != message.partition ||
       recent_->source().topic != message.topic) {
@@ -88,6 +108,7 @@ Feed* Lane::feed_of(const Incoming& message) {
 
 bool Lane::work(std::size_t share) {
   tend_restores();
+  keep_in_step();
   bool busy = false;
   bool polling = true;
   for_each([&](Feed& feed) {

@@ -52,6 +52,7 @@ class Lane {
   };
 
   void tend_restores();
+  void keep_in_step();
   Feed* feed_of(const Incoming& message);
 
   const KafkaSettings kafka_;

@@ -85,6 +85,9 @@ Outcome Outbox::rekey(const Record& record, const Origin& origin) {
   }
   if (!fits(message))
     return Refusal{Cause::limit, fmt::format("a record is too large for the topic {}", rekeyed_topic_)};
+  // Records from all partitions go out in the order in which they were read.
+  thread_local std::uint64_t turns = 0;
+  message.turn = ++turns;
   add(std::move(message));
   ++batch_.counts.tallies[Tally::rekeyed];
   return std::nullopt;

@@ -71,6 +71,7 @@ std::optional<NotNow> Partition::take(const Incoming& message) {
     Decoded decoded = intake_.decoder->decode(input);
     if (auto* later = std::get_if<NotNow>(&decoded)) return std::move(*later);
     auto* refused = std::get_if<Refusal>(&decoded);
+    if (refused == nullptr && !pace_.admits(std::get<0>(decoded), intake_.now)) return NotNow{};
     refusal = refused != nullptr ? std::move(*refused) : route(std::get<0>(decoded), origin);
   }
   if (refusal) outbox_.reject(origin, *refusal);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "stream/daemon/outbox.h"
+#include "stream/daemon/pace.h"
 #include "stream/daemon/status.h"
 #include "stream/decode/decoder.h"
 #include "stream/store/recovery.h"
@@ -40,6 +41,7 @@ class Partition {
   Partition& operator=(const Partition&) = delete;
 
   // Unless it says why not yet; then nothing has changed, and the same message must come next.
+  // Waiting for other partitions to catch up is no fault, and gives no reason.
   std::optional<NotNow> take(const Incoming& message);
   // Takes in finished analyses. Throws what a worker threw, if the daemon cannot go on.
   void collect();
@@ -51,6 +53,7 @@ class Partition {
   // That was committed, and its state ends before this offset.
   void confirm(Offset state_end);
 
+  Pace& pace() { return pace_; }
   Offset position() const { return position_; }  // The next offset to take.
   const Journal& journal() const { return journal_; }
   bool has_output() const { return staged_ || outbox_.bytes() > 0; }
@@ -87,6 +90,7 @@ class Partition {
   Intake& intake_;
   Journal journal_;
   Outbox outbox_;
+  Pace pace_;
   std::shared_ptr<Analyst::Tray> tray_ = std::make_shared<Analyst::Tray>();
   Systems systems_;
   Offset position_;

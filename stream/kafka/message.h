@@ -55,6 +55,7 @@ struct Outgoing {
   std::optional<std::string> value;
   std::vector<std::pair<std::string, std::string>> headers;
   std::int32_t partition = -1;  // -1: by the key.
+  std::uint64_t turn = 0;       // Interleaves the lists of one transaction, the lowest first.
 
   std::size_t bytes() const {
     std::size_t total = key.size() + (value ? value->size() : 0);

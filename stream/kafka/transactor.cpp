@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -18,6 +19,21 @@ bool is_consequence(rd_kafka_resp_err_t code) {
 bool is_rebalance(rd_kafka_resp_err_t code) {
   return code == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION || code == RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID ||
          code == RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS;
+}
+
+// Each list keeps its own order.
+std::vector<const Outgoing*> in_turn(const Transaction& transaction) {
+  std::vector<std::pair<std::uint64_t, const Outgoing*>> turns;
+  for (const auto& messages : transaction.messages) {
+    for (std::uint64_t turn = 0; const Outgoing& message : *messages) {
+      turn = std::max(turn, message.turn);
+      turns.emplace_back(turn, &message);
+    }
+  }
+  std::ranges::stable_sort(turns, {}, [](const auto& entry) { return entry.first; });
+  std::vector<const Outgoing*> ordered(turns.size());
+  std::ranges::transform(turns, ordered.begin(), [](const auto& entry) { return entry.second; });
+  return ordered;
 }
 
 }  // namespace
@@ -74,18 +90,17 @@ bool Transactor::attempt(std::string_view action, const Call& call, const std::a
 
 bool Transactor::deliver(const Transaction& transaction, const std::atomic<bool>& stop) {
   rd_kafka_t* handle = client_.handle();
-  for (const auto& messages : transaction.messages) {
-    for (const Outgoing& message : *messages) {
-      rd_kafka_resp_err_t error{};
-      while ((error = produce(handle, message)) == RD_KAFKA_RESP_ERR__QUEUE_FULL) {
-        check_wanted(stop);
-        rd_kafka_poll(handle, 10);
-      }
-      if (error == RD_KAFKA_RESP_ERR_NO_ERROR) continue;
-      rd_kafka_poll(handle, 0);  // An earlier message's failure is the better explanation.
-      note_failure(error, "publish to " + message.topic);
-      return false;
+  for (const Outgoing* next : in_turn(transaction)) {
+    const Outgoing& message = *next;
+    rd_kafka_resp_err_t error{};
+    while ((error = produce(handle, message)) == RD_KAFKA_RESP_ERR__QUEUE_FULL) {
+      check_wanted(stop);
+      rd_kafka_poll(handle, 10);
     }
+    if (error == RD_KAFKA_RESP_ERR_NO_ERROR) continue;
+    rd_kafka_poll(handle, 0);  // An earlier message's failure is the better explanation.
+    note_failure(error, "publish to " + message.topic);
+    return false;
   }
   while (rd_kafka_flush(handle, kAttemptMs) != RD_KAFKA_RESP_ERR_NO_ERROR && failure_ == 0) {
     check_wanted(stop);

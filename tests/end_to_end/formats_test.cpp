@@ -13,7 +13,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::size_t kWindow = 400;
-constexpr std::size_t kLateness = 500;  // Seconds. A backlog's partitions are read in no fixed order.
+constexpr std::size_t kLateness = 10;  // The default, in intervals: far less than the backlog.
 
 Json report_of(const Words& arguments) {
   Process shoal(arguments);
@@ -48,7 +48,7 @@ TEST_CASE("one plant gives the same groups in every format, from a file and spre
   for (std::size_t row = 0; row < kWindow; ++row) plain += '\n' + all(table, row, "{1}");
   const Json expected = groups_of(report_of({"analyze", scratch.write("plant.csv", plain)}));
   REQUIRE(expected.size() >= 4);
-  table.rows.resize(2 * kWindow + kLateness, table.rows.back());
+  table.rows.resize(2 * kWindow, table.rows.back());
 
   EmbeddedBroker broker;
   Producer producer({.brokers = broker.address(), .properties = {}}, {});
@@ -72,9 +72,8 @@ TEST_CASE("one plant gives the same groups in every format, from a file and spre
     const std::string label = writer.label;
     const Words settings{fmt::format("input.format={}", name_of(writer.format)),
                          "input.schema=" + scratch.write("row.avsc", avro_schema_of(table)),
-                         "input.system=site",
-                         "input.interval=1s",
-                         fmt::format("input.lateness={}s", kLateness),
+                         "input.system=site", "input.interval=1s",
+
                          fmt::format("window={{size: {}, hop: 10000}}", kWindow)};
     broker.create_topic(label, 3);
     const std::string file = scratch.write(label, send(writer, 0, kWindow));

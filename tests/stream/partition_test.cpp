@@ -371,6 +371,21 @@ TEST_CASE("a system split over partitions says so") {
   CHECK_THAT(log.output.at("shoal.reports split").at(0), ContainsSubstring("covers only in[0]"));
 }
 
+TEST_CASE("a partition waits for the others, but not for a wrong time") {
+  Pace pace;
+  const auto admits = [&](Time time) { return pace.admits(std::vector<Record>{{"plant", time, {}}}, 1000); };
+  pace.allow(20);
+  CHECK(admits(10));
+  CHECK(admits(900));
+  CHECK(admits(11));
+  CHECK(admits(5000));
+  CHECK(admits(30));
+  CHECK_FALSE(admits(31));
+  CHECK(pace.reached() == 30);
+  pace.allow(30);
+  CHECK(admits(31));
+}
+
 TEST_CASE("metrics keep names as text, forget what is gone, and are all in the manual") {
   Metrics metrics;
   metrics.add_analysis("cpu", 0.1);
