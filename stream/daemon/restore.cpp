@@ -1,6 +1,7 @@
 #include "stream/daemon/restore.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <chrono>
 
@@ -29,6 +30,7 @@ Restored restore(Reader& reader, const TopicPartition& source, const Settings& s
   Recovery recovery;
   const Offset from = state_start ? *state_start : reader.range_of(store, stop).begin;
   reader.read_to_end(store, from, stop, [&](const Incoming& message) { recovery.take(message); });
+  malloc_trim(0);  // What was fetched lies in other threads' heaps, where the systems could not reuse it.
 
   // As it is without any state.
   Restored restored{.position = commit ? commit->offset : recovery.position(), .next = {}, .systems = {}};
@@ -43,6 +45,7 @@ Restored restore(Reader& reader, const TopicPartition& source, const Settings& s
     if (stored.position != restored.position)
       throw StateError(Flaw::damaged, "is damaged: it does not reach the group's committed offset");
     restored = std::move(stored);
+    malloc_trim(0);
   } catch (const StateError& error) {
     const std::string problem =
         fmt::format("the state of {}, in {}, {}", source.to_string(), store.topic, error.what());

@@ -21,6 +21,7 @@ class ApacheKafka {
   std::string secure_address() const { return "127.0.0.1:" + std::to_string(ports_[2]); }  // TLS and SASL.
   const std::string& certificate() const { return certificate_; }
 
+  std::string log() const { return broker_->errors(); }
   void restart(int signal);
   Admin& admin() { return *admin_; }
   void create_topic(const std::string& name, int partitions, const Properties& configuration = {});

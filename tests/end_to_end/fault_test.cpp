@@ -143,7 +143,7 @@ TEST_CASE("kills, scale-out, a frozen replica and broker restarts change no outp
     const double before = replicas[which]->metric("shoal_reports_total");
     const bool committed =
         eventually([&] { return replicas[which]->metric("shoal_reports_total") > before; });
-    INFO(replicas[which]->errors());
+    INFO(replicas[which]->errors() << kafka.log());
     REQUIRE(committed);
   };
   std::mt19937 random(seed);
@@ -273,8 +273,13 @@ TEST_CASE("soak", "[.]") {
   catch_up();
   std::cout << fmt::format("peak {:.0f} MiB\n", resident_mib(replica, "VmHWM"));
   CHECK(resident_mib(replica, "VmHWM") < 512);
-  const auto middle = resident.begin() + std::ssize(resident) / 2;
-  CHECK(*std::max_element(middle, resident.end()) < 1.05 * *std::max_element(resident.begin(), middle));
+  // Medians, since a sample may fall in the burst when all systems report at once.
+  const auto median = [](std::span<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+  };
+  const std::size_t half = resident.size() / 2;
+  CHECK(median(std::span(resident).last(half)) < 1.05 * median(std::span(resident).first(half)));
   REQUIRE(replica.stop() == 0);
 
   const Clock::time_point restart = Clock::now();
