@@ -149,7 +149,7 @@ Verification InformationStudy::verify(std::span<const double> values, const Leve
 
   Members sample = varying_;
   random_.shuffle(sample);
-  sample.resize(std::min(sample.size(), kMostRechecked));
+  if (sample.size() > kMostRechecked) sample.erase(sample.begin() + kMostRechecked, sample.end());
   const Terms terms = all_pairs_of(sample);
   std::vector<Row> rows = shuffled_rows(data_.rows, stretch_, random_);
   rows.resize(data_.rows - data_.rows / 3);
