@@ -44,7 +44,7 @@ std::vector<Frame> plain_copies(const Frame& frame, const Surrogates& surrogates
 // Each copy's z against the others, from the information that it holds.
 std::vector<double> plain_scores(const std::vector<Sum>& information) {
   std::vector<double> roots(information.size());
-  std::ranges::transform(information, roots.begin(), root_of);
+  std::ranges::transform(information, roots.begin(), [](Sum bits) { return root_of(bits); });
   const auto mean_of = [](const std::vector<double>& values) {
     return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
   };
