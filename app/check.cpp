@@ -3,7 +3,7 @@
 #include "kernels/engine.h"
 #include "stream/decode/decoder.h"
 #include "stream/kafka/client.h"
-#include "stream/report.h"
+#include "stream/report/report.h"
 
 namespace shoal {
 

@@ -6,7 +6,7 @@
 
 #include "app/simulate.h"
 #include "config/loader.h"
-#include "estimators/options.h"
+#include "estimators/analysis/options.h"
 
 namespace shoal {
 

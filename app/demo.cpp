@@ -12,7 +12,7 @@
 #include "stream/daemon/daemon.h"
 #include "stream/kafka/embedded_broker.h"
 #include "stream/kafka/producer.h"
-#include "stream/log.h"
+#include "stream/log/log.h"
 
 namespace shoal {
 namespace {

@@ -6,7 +6,7 @@
 #include "app/network_view.h"
 #include "app/report_view.h"
 #include "app/terminal.h"
-#include "stream/file_pipeline.h"
+#include "stream/file/file_pipeline.h"
 
 namespace shoal {
 

@@ -7,7 +7,7 @@
 
 #include "app/commands.h"
 #include "app/simulate_flags.h"
-#include "stream/text.h"
+#include "stream/record/text.h"
 
 namespace shoal {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "app/file_command.h"
-#include "stream/networks/graph.h"
-#include "stream/networks/graph_writer.h"
+#include "stream/report/graph.h"
+#include "stream/report/graph_writer.h"
 
 namespace shoal {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "app/report_view.h"
-#include "stream/networks/graph.h"
+#include "stream/report/graph.h"
 
 namespace shoal {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "app/terminal.h"
-#include "stream/networks/matrix_report.h"
-#include "stream/networks/population_report.h"
+#include "stream/populations/population_report.h"
+#include "stream/report/matrix_report.h"
 
 namespace shoal {
 

@@ -1,5 +1,6 @@
 #include "app/network_command.h"
 #include "app/page/page_file.h"
+#include "stream/file/census_reader.h"
 
 namespace shoal {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "app/terminal.h"
-#include "stream/report.h"
+#include "stream/report/report.h"
 
 namespace shoal {
 

@@ -13,7 +13,7 @@
 #include "config/values.h"
 #include "stream/decode/file_reader.h"
 #include "stream/kafka/producer.h"
-#include "stream/text.h"
+#include "stream/record/text.h"
 
 namespace shoal {
 namespace {

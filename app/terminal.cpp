@@ -11,7 +11,7 @@
 #include <system_error>
 #include <utility>
 
-#include "stream/text.h"
+#include "stream/record/text.h"
 
 namespace shoal {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "config/time.h"
+#include "stream/record/time.h"
 
 namespace shoal {
 

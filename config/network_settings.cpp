@@ -37,9 +37,9 @@ std::vector<Setting> declare_network_settings(Settings& settings) {
             "Every transfer entropy is conditioned on the last step of these."),
 
       scalar("populations.records", populations.records,
-             one_of<RowsHold>({{"rows", RowsHold::rows},
-                               {"genotypes", RowsHold::genotypes},
-                               {"documents", RowsHold::documents}}),
+             one_of<RecordKind>({{"rows", RecordKind::rows},
+                                 {"genotypes", RecordKind::genotypes},
+                                 {"documents", RecordKind::documents}}),
              "What a row holds: one record, an individual's loci such as `136/146`, or text."),
       names("populations.ignore", populations.ignore, "a list of names", "none",
             "Columns that are no part of a record."),

@@ -7,14 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "config/time.h"
-#include "estimators/networks/options.h"
+#include "estimators/information/network_options.h"
+#include "stream/record/time.h"
 
 namespace shoal {
 
 enum class Measure : std::uint8_t { mi, te };
 enum class Changes : std::uint8_t { differences, returns };
-enum class RowsHold : std::uint8_t { rows, genotypes, documents };
+enum class RecordKind : std::uint8_t { rows, genotypes, documents };
 
 struct NetworkSettings {
   NetworkOptions options;
@@ -25,7 +25,7 @@ struct NetworkSettings {
 };
 
 struct PopulationSettings {
-  RowsHold records = RowsHold::rows;
+  RecordKind records = RecordKind::rows;
   std::vector<std::string> ignore;
   std::optional<double> threshold;
   std::string language = "english";

@@ -13,9 +13,9 @@
 
 #include "config/daemon_settings.h"
 #include "config/network_settings.h"
-#include "config/time.h"
-#include "estimators/options.h"
+#include "estimators/analysis/options.h"
 #include "kernels/engine.h"
+#include "stream/record/time.h"
 
 namespace shoal {
 

@@ -1,7 +1,31 @@
 add_library(shoal_estimators STATIC
-  analysis.cpp calibrated_rule.cpp flow.cpp group_state.cpp judge.cpp peaks.cpp reference_system.cpp
-  search.cpp search_plan.cpp sieve.cpp system.cpp threshold_rule.cpp transitions.cpp
-  fitness.cpp hyress.cpp known_groups.cpp larger_subsets.cpp level_watch.cpp strength.cpp
-  calibration.cpp near_rows.cpp split_screen.cpp)
-add_subdirectory(networks)
+  analysis/analysis.cpp
+  flow/flow.cpp
+  flow/indirect.cpp
+  flow/transfer_matrix.cpp
+  flow/transitions.cpp
+  groups/calibrated_rule.cpp
+  groups/fitness.cpp
+  groups/group_state.cpp
+  groups/hyress.cpp
+  groups/known_groups.cpp
+  groups/larger_subsets.cpp
+  groups/near_rows.cpp
+  groups/reference_system.cpp
+  groups/search.cpp
+  groups/search_plan.cpp
+  groups/sieve.cpp
+  groups/subset_scorer.cpp
+  groups/system.cpp
+  groups/threshold_rule.cpp
+  information/direct_method.cpp
+  information/information_matrix.cpp
+  information/information_study.cpp
+  information/jackknife.cpp
+  information/pair_counts.cpp
+  information/symbols.cpp
+  populations/populations.cpp
+  significance/calibration.cpp
+  significance/familywise_test.cpp
+  significance/split_screen.cpp)
 target_link_libraries(shoal_estimators PUBLIC shoal_kernels)

@@ -5,7 +5,7 @@ add_library(shoal_kernels STATIC
   backend.cpp engine.cpp frame.cpp lattice.cpp part_index.cpp self_check.cpp sliced_rows.cpp sums.cpp
   surrogates.cpp table_cache.cpp
   cpu/backend.cpp cpu/fan_counter.cpp cpu/held_column.cpp cpu/partition.cpp cpu/planes.cpp cpu/recount.cpp
-  cpu/slide.cpp cpu/vector_kernels.cpp cpu/window.cpp)
+  cpu/slide.cpp cpu/vector_kernels.cpp cpu/loaded_frame.cpp)
 target_link_libraries(shoal_kernels PUBLIC TBB::tbb PRIVATE hwy::hwy)
 # Highway 1.0 leaves out the target with a native population count unless asked.
 target_compile_definitions(shoal_kernels PRIVATE HWY_WANT_AVX3_DL)

@@ -36,9 +36,9 @@ struct Transfer {
 
 // A frame and its surrogates, held where one back end counts. Memory follows the rows, whatever the
 // alphabets. One thread at a time may call it.
-class Window {
+class LoadedFrame {
  public:
-  virtual ~Window() = default;
+  virtual ~LoadedFrame() = default;
 
   virtual void replace(Variable variable, const Column& column) = 0;
 
@@ -66,7 +66,7 @@ class Backend {
   [[nodiscard]] virtual std::string describe() const = 0;
 
   // The frame has at least one column and one row.
-  virtual std::unique_ptr<Window> load(const Frame& frame, const Surrogates& surrogates) = 0;
+  virtual std::unique_ptr<LoadedFrame> load(const Frame& frame, const Surrogates& surrogates) = 0;
 
   // The largest lattice it can hold, given the budget for the host's memory.
   [[nodiscard]] virtual std::size_t lattice_capacity(std::size_t host_bytes) const = 0;

@@ -13,7 +13,7 @@
 namespace shoal {
 
 // Many targets of a frame against many of its columns and their surrogates, on the CPU. It gives a
-// Window's bits, several times faster where the tables are small. It only refers to the frame.
+// LoadedFrame's bits, several times faster where the tables are small. It only refers to the frame.
 class Crossing {
  public:
   static constexpr Variable kNothing = std::numeric_limits<Variable>::max();

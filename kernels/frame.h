@@ -12,6 +12,10 @@ using Variable = std::uint32_t;  // A column's place in its frame.
 using Row = std::uint32_t;
 using Count = std::uint32_t;  // Of rows.
 
+// The rows, ascending, that do not follow on in time from the row before: after a gap, a dropped row or the
+// end of a run. No change or transition is measured across one.
+using Breaks = std::span<const Row>;
+
 // Keeps every fixed-point sum inside 64 bits.
 inline constexpr std::size_t kMaxRows = 4'000'000;
 

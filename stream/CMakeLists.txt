@@ -1,44 +1,110 @@
 find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(cereal REQUIRED CONFIG)
+find_package(CURL REQUIRED)
 find_package(prometheus-cpp REQUIRED CONFIG)
 find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(STEMMER_LIBRARY stemmer REQUIRED)
+find_library(UNISTRING_LIBRARY unistring REQUIRED)
 
 add_subdirectory(decode)
 
-set(cold_sources
-  log.cpp)
-set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS "${SHOAL_COLD_CODE}")
-
-add_library(shoal_stream STATIC
-  ${cold_sources}
-  anchor.cpp
+# The steps with no I/O.
+add_library(shoal_core STATIC
   assemble/assembler.cpp
-  coded_window.cpp
   coding/bins.cpp
-  coding/coding.cpp
+  coding/coded_window.cpp
   coding/counter.cpp
-  coding/dropouts.cpp
+  coding/encoder.cpp
+  coding/matrix_signals.cpp
+  coding/missing.cpp
+  coding/policies.cpp
+  coding/shared_calibration.cpp
   coding/signal.cpp
-  file_pipeline.cpp
-  report.cpp
-  report_json.cpp
-  system_state.cpp
-  system_stream.cpp
+  pipeline/scheduler.cpp
+  pipeline/system_stream.cpp
+  populations/fleet.cpp
+  populations/population_report.cpp
+  populations/records.cpp
+  populations/words.cpp
+  report/graph.cpp
+  report/graph_writer.cpp
+  report/matrix_report.cpp
+  report/network_json.cpp
+  report/report.cpp
+  report/report_json.cpp
   track/differences.cpp
   track/event.cpp
-  track/gauge.cpp
   track/group_ids.cpp
-  track/picture.cpp
+  track/level_watch.cpp
+  track/link_meter.cpp
+  track/reference_window.cpp
   track/shift_watch.cpp
   track/structure_watch.cpp
-  window_coding.cpp
-  window_source.cpp
-  workers.cpp)
+  window/sliding_window.cpp)
+target_link_libraries(shoal_core
+  PUBLIC fmt::fmt shoal_estimators shoal_decode
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json ${STEMMER_LIBRARY} ${UNISTRING_LIBRARY})
+
+# The edges: files, Kafka, stored state, HTTP, and the daemon that joins them.
+add_library(shoal_stream STATIC
+  daemon/analyser.cpp
+  daemon/daemon.cpp
+  daemon/fleet_publisher.cpp
+  daemon/group_member.cpp
+  daemon/http_server.cpp
+  daemon/metrics.cpp
+  daemon/network_messages.cpp
+  daemon/outbox.cpp
+  daemon/page_routes.cpp
+  daemon/partition.cpp
+  daemon/partition_feed.cpp
+  daemon/restore.cpp
+  daemon/session.cpp
+  daemon/topics.cpp
+  file/census_reader.cpp
+  file/file_pipeline.cpp
+  file/window_source.cpp
+  kafka/admin.cpp
+  kafka/client.cpp
+  kafka/consumer.cpp
+  kafka/embedded_broker.cpp
+  kafka/library.cpp
+  kafka/producer.cpp
+  kafka/reader.cpp
+  kafka/secrets.cpp
+  kafka/transactor.cpp
+  log/log.cpp
+  state/archive.cpp
+  state/fingerprint.cpp
+  state/journal.cpp
+  state/recovery.cpp
+  view/detail.cpp
+  view/history.cpp
+  view/json.cpp
+  view/page_store.cpp)
 target_link_libraries(shoal_stream
-  PUBLIC shoal_config shoal_decode shoal_estimators
-  PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::rdkafka prometheus-cpp::core
-          simdjson::simdjson spdlog::spdlog TBB::tbb)
-add_subdirectory(networks)
-include(daemon/sources.cmake)
-include(view/sources.cmake)
+  PUBLIC shoal_config shoal_core shoal_decode
+  PRIVATE Boost::headers cereal::cereal CURL::libcurl nlohmann_json::nlohmann_json PkgConfig::rdkafka
+          prometheus-cpp::core spdlog::spdlog ZLIB::ZLIB)
+set_source_files_properties(daemon/daemon.cpp daemon/metrics.cpp
+  PROPERTIES COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
+
+set_source_files_properties(
+  daemon/analyser.cpp daemon/daemon.cpp daemon/fleet_publisher.cpp daemon/http_server.cpp daemon/metrics.cpp
+  daemon/network_messages.cpp daemon/page_routes.cpp daemon/restore.cpp daemon/session.cpp daemon/topics.cpp
+  file/census_reader.cpp
+  kafka/admin.cpp kafka/client.cpp kafka/embedded_broker.cpp kafka/reader.cpp kafka/secrets.cpp kafka/transactor.cpp
+  log/log.cpp
+  populations/words.cpp
+  report/graph_writer.cpp report/matrix_report.cpp report/network_json.cpp
+  state/archive.cpp state/fingerprint.cpp state/recovery.cpp
+  view/json.cpp view/page_store.cpp
+  PROPERTIES COMPILE_OPTIONS "${SHOAL_COLD_CODE}")
+
+add_library(shoal_c11_threads OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/support/c11_threads.cpp)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  target_sources(shoal_stream INTERFACE $<TARGET_OBJECTS:shoal_c11_threads>)
+endif()

@@ -12,12 +12,12 @@ constexpr std::string_view kDataOpening = R"(<script id="data" type="application
 
 std::string live_page() { return kPage; }
 
-std::string page_holding(std::string_view board_json) {
+std::string page_holding(std::string_view store_json) {
   const std::string_view blank = kPage;
   const std::size_t place = blank.find(kDataOpening) + kDataOpening.size();
   std::string page(blank.substr(0, place));
   // Only "<" can end the element or change how it is parsed, and JSON has it only in strings.
-  for (const char letter : board_json) {
+  for (const char letter : store_json) {
     if (letter == '<') {
       page += "\\u003c";
     } else {

@@ -64,7 +64,7 @@ PageFile::PageFile(const Arguments& arguments) {
 }
 
 void PageFile::add(const Report& report, const CodedWindow& window) {
-  pins_[report.heading.system] = board_.add(report.heading.system, make_scene(report, window, std::nullopt));
+  pins_[report.heading.system] = store_.add(report.heading.system, make_view(report, window, std::nullopt));
 }
 
 void PageFile::add(PopulationReport network) {
@@ -73,12 +73,12 @@ void PageFile::add(PopulationReport network) {
     std::erase_if(network.links, [](const PopulationLink& link) { return !link.spanning; });
     network.caveats.emplace_back("Only the shortest links that hold each cluster together are drawn.");
   }
-  board_.set_populations(to_json(network));
+  store_.set_populations(to_json(network));
 }
 
 void PageFile::save() const {
   const fs::path draft = path_.parent_path() / fmt::format(".shoal-{:08x}.tmp", std::random_device()());
-  if (write_new_file(draft, page_holding(to_json(board_)), path_) &&
+  if (write_new_file(draft, page_holding(to_json(store_)), path_) &&
       std::rename(draft.c_str(), path_.c_str()) == 0)
     return;
   const int why = errno;

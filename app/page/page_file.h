@@ -5,8 +5,8 @@
 #include <string>
 
 #include "app/commands.h"
-#include "stream/networks/population_report.h"
-#include "stream/view/board.h"
+#include "stream/populations/population_report.h"
+#include "stream/view/page_store.h"
 
 namespace shoal {
 
@@ -24,8 +24,8 @@ class PageFile {
   static constexpr std::size_t kMostBytes = std::size_t{16} << 20U;
 
   std::filesystem::path path_;
-  Board board_{kMostBytes};
-  std::map<std::string, Board::Pin> pins_;
+  PageStore store_{kMostBytes};
+  std::map<std::string, PageStore::Pin> pins_;
 };
 
 }  // namespace shoal

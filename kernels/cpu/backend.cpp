@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <new>
 
+#include "kernels/cpu/loaded_frame.h"
 #include "kernels/cpu/recount.h"
 #include "kernels/cpu/slide.h"
 #include "kernels/cpu/vector_kernels.h"
-#include "kernels/cpu/window.h"
 
 namespace shoal {
 namespace {
@@ -101,8 +101,8 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::string_view name() const override { return "cpu"; }
   [[nodiscard]] std::string describe() const override { return cpu::vector_level(); }
 
-  std::unique_ptr<Window> load(const Frame& frame, const Surrogates& surrogates) override {
-    return cpu::load_window(frame, surrogates);
+  std::unique_ptr<LoadedFrame> load(const Frame& frame, const Surrogates& surrogates) override {
+    return cpu::load_frame(frame, surrogates);
   }
 
   [[nodiscard]] std::size_t lattice_capacity(std::size_t host_bytes) const override { return host_bytes; }

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "kernels/backend.h"
+#include "kernels/cuda/device_frame.h"
 #include "kernels/cuda/device_lattice.h"
-#include "kernels/cuda/device_window.h"
 
 namespace shoal::cuda {
 
@@ -14,8 +14,8 @@ class DeviceBackend final : public Backend {
   [[nodiscard]] std::string_view name() const override { return "cuda"; }
   [[nodiscard]] std::string describe() const override { return Runtime::describe(); }
 
-  std::unique_ptr<Window> load(const Frame& frame, const Surrogates& surrogates) override {
-    return std::make_unique<DeviceWindow<Runtime>>(frame, surrogates);
+  std::unique_ptr<LoadedFrame> load(const Frame& frame, const Surrogates& surrogates) override {
+    return std::make_unique<DeviceFrame<Runtime>>(frame, surrogates);
   }
 
   [[nodiscard]] std::size_t lattice_capacity(std::size_t host_bytes) const override {

@@ -46,7 +46,7 @@ struct ApplyRows {
   template <class Block>
   SHOAL_DEVICE void operator()(const Block& block, Shared& shared) const {
     const auto tile = static_cast<Mask>(block.index() / shares << kTileBits);
-    typename Block::template Local<Tally> tallies;
+    typename Block::template Local<Counter> tallies;
     block.step([&](unsigned thread) {
       tallies[thread] = {};
       if (thread < 3) shared.partner_counts[thread] = 0;
@@ -77,7 +77,7 @@ struct ApplyRows {
   }
 
  private:
-  struct Tally {
+  struct Counter {
     Count partners[kPerThread];
     Sum sums[kPerThread];
   };
@@ -103,7 +103,7 @@ struct ApplyRows {
   }
 
   SHOAL_DEVICE static void count_partners(unsigned thread, unsigned count, const Shared& shared,
-                                          Tally& tally) {
+                                          Counter& tally) {
     for (unsigned first = 0; first < count; first += 255) {
       Bytes bytes{};
       for (unsigned i = first; i < count && i < first + 255; ++i) {
@@ -120,7 +120,7 @@ struct ApplyRows {
     }
   }
 
-  SHOAL_DEVICE void settle_row(Tally& tally) const {
+  SHOAL_DEVICE void settle_row(Counter& tally) const {
     if (tally.partners[0] == 0) return;  // The thread's smallest subset has the most.
     SHOAL_UNROLL
     for (unsigned i = 0; i < kPerThread; ++i) {

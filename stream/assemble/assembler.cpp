@@ -45,52 +45,53 @@ bool Assembler::Source::holds_at(Slot slot, const InputSettings& input) const {
   return age <= kUsualHold * interval;
 }
 
-Outcome Assembler::check_time(const Record& record, const InputSettings& input) const {
+Status Assembler::check_time(const Record& record, const InputSettings& input) const {
   if (!record.time) return Refusal{Cause::unsupported, "input.interval needs a time"};
   const Time time = *record.time;
   const Time interval = *input.interval;
   if (time > kFarthestTime || time < -kFarthestTime)
     return Refusal{Cause::absurd_time, "its time is centuries away; is input.time_unit right?"};
-  if (!clock_.now()) return std::nullopt;
+  if (!clock_.now()) return {};
   const Time now = *clock_.now() * interval;
   if (now > kClockIsSet && time - now > kAbsurdJump + EventClock::kLongJump * interval)
     return Refusal{Cause::absurd_time,
                    fmt::format("its time is {} years ahead of the others", (time - now) / kYear)};
-  if (slot_of(time, interval) >= *clock_.now() - lateness_in_slots(input)) return std::nullopt;
+  if (slot_of(time, interval) >= *clock_.now() - lateness_in_slots(input)) return {};
   return Refusal{Cause::late,
                  fmt::format("its time is at least {}s behind the others, and input.lateness is {}s",
                              in_seconds(now - time), in_seconds(lateness_in_slots(input) * interval))};
 }
 
 // Adds the new sources, unless one of them is refused.
-Outcome Assembler::find_places(const Snapshot& fields, const Limits& limits,
-                               std::vector<std::size_t>& places) {
+Status Assembler::find_places(const Snapshot& fields, const Limits& limits,
+                              std::vector<std::size_t>& places) {
   const std::size_t known = sources_.size();
-  Outcome refusal;
+  Status status;
   for (std::size_t guess = 0; const Field& field : fields) {
     if (guess >= sources_.size() || sources_[guess].name != field.name) {
       const auto found = places_.find(field.name);
       guess = found == places_.end() ? sources_.size() : found->second;
     }
     if (guess == sources_.size()) {
-      if (field.name.size() > limits.name_bytes) refusal = name_too_long(field.name, limits);
-      if (guess >= limits.variables) refusal = too_many_variables(limits);
-      if (refusal) break;
+      if (field.name.size() > limits.name_bytes) status = name_too_long(field.name, limits);
+      if (guess >= limits.variables) status = too_many_variables(limits);
+      if (!status.ok()) break;
       places_.emplace(field.name, guess);
       sources_.push_back({std::string(field.name)});
     }
     places.push_back(guess++);
   }
-  for (; refusal && sources_.size() > known; sources_.pop_back()) places_.erase(sources_.back().name);
-  return refusal;
+  for (; !status.ok() && sources_.size() > known; sources_.pop_back()) places_.erase(sources_.back().name);
+  return status;
 }
 
-Outcome Assembler::add(const Record& record, const Settings& settings, const Sink& sink) {
+Status Assembler::add(const Record& record, const Settings& settings, const Sink& sink) {
   const InputSettings& input = settings.input;
   std::vector<std::size_t> places;
   places.reserve(record.fields.size());
-  Outcome refusal = check_time(record, input);
-  if (refusal || (refusal = find_places(record.fields, settings.limits, places))) return refusal;
+  Status status = check_time(record, input);
+  if (status.ok()) status = find_places(record.fields, settings.limits, places);
+  if (!status.ok()) return status;
 
   const Slot slot = slot_of(*record.time, *input.interval);
   const auto [opened, is_new] = open_.try_emplace(slot);
@@ -101,10 +102,10 @@ Outcome Assembler::add(const Record& record, const Settings& settings, const Sin
     if (reading.time <= *record.time) reading = {*record.time, record.fields[i].value};
   }
   clock_.witness(slot);
-  if (!clock_.now()) return std::nullopt;
+  if (!clock_.now()) return {};
   if (is_new) abandon_far_slots(input);
   while (open_.begin()->first < *clock_.now() - lateness_in_slots(input)) close_first(settings, sink);
-  return std::nullopt;
+  return {};
 }
 
 // A source whose clock runs far ahead would otherwise open intervals without end.

@@ -12,7 +12,7 @@
 #include "config/settings.h"
 #include "stream/assemble/cadence.h"
 #include "stream/assemble/event_clock.h"
-#include "stream/snapshot.h"
+#include "stream/record/record.h"
 
 namespace shoal {
 
@@ -23,7 +23,7 @@ class Assembler {
   using Sink = std::function<void(const Snapshot&, bool follows_on)>;
 
   // A refused record changes nothing.
-  Outcome add(const Record& record, const Settings& settings, const Sink& sink);
+  Status add(const Record& record, const Settings& settings, const Sink& sink);
   // Hands over every interval that is still open.
   void finish(const Settings& settings, const Sink& sink);
 
@@ -70,8 +70,8 @@ class Assembler {
     }
   };
 
-  Outcome check_time(const Record& record, const InputSettings& input) const;
-  Outcome find_places(const Snapshot& fields, const Limits& limits, std::vector<std::size_t>& places);
+  Status check_time(const Record& record, const InputSettings& input) const;
+  Status find_places(const Snapshot& fields, const Limits& limits, std::vector<std::size_t>& places);
   void abandon_far_slots(const InputSettings& input);
   void close_first(const Settings& settings, const Sink& sink);
   void emit(Slot slot, bool follows_on, const InputSettings& input, const Sink& sink);

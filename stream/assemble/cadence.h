@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "config/time.h"
+#include "stream/record/time.h"
 
 namespace shoal {
 

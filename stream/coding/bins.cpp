@@ -31,7 +31,7 @@ std::vector<Symbol> apply_bins(std::span<const double> values, const Edges& edge
   for (std::size_t row = 0; row < values.size(); ++row) {
     Symbol bin = 0;
     for (const double edge : edges) bin += edge < values[row] ? 1 : 0;
-    symbols[row] = std::isnan(values[row]) ? kNoSymbol : bin;
+    symbols[row] = std::isnan(values[row]) ? kAbsent : bin;
   }
   return symbols;
 }
@@ -39,7 +39,7 @@ std::vector<Symbol> apply_bins(std::span<const double> values, const Edges& edge
 double fullest_share(std::span<const double> values, const Edges& edges) {
   std::vector<double> counts(edges.size() + 1);
   for (const Symbol symbol : apply_bins(values, edges)) {
-    if (symbol != kNoSymbol) ++counts[symbol];
+    if (symbol != kAbsent) ++counts[symbol];
   }
   const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
   return total == 0 ? 1 : std::ranges::max(counts) / total;

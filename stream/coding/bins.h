@@ -1,16 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <limits>
 #include <span>
 #include <vector>
 
-#include "kernels/frame.h"
+#include "estimators/information/symbols.h"
 
 namespace shoal {
-
-// Stands where a row has no usable value. It never reaches a frame.
-inline constexpr Symbol kNoSymbol = std::numeric_limits<Symbol>::max();
 
 // Ascending. A value belongs to the bin numbered by how many edges lie below it.
 using Edges = std::vector<double>;

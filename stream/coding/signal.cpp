@@ -19,7 +19,7 @@ class Numbering {
  public:
   Symbol number_of(Value value) {
     Slot* slot = find(value);
-    if (slot->number != kNoSymbol) return slot->number;
+    if (slot->number != kAbsent) return slot->number;
     *slot = {value, static_cast<Symbol>(distinct_.size())};
     distinct_.push_back(*slot);
     if (4 * distinct_.size() > slots_.size()) {
@@ -43,13 +43,13 @@ class Numbering {
  private:
   struct Slot {
     Value value;
-    Symbol number = kNoSymbol;
+    Symbol number = kAbsent;
   };
 
   Slot* find(Value value) {
     const auto bits = std::bit_cast<std::uint64_t>(value);
     std::size_t place = (bits ^ bits >> 32U) * 0x9E3779B97F4A7C15 >> shift_;
-    while (slots_[place].value != value && slots_[place].number != kNoSymbol)
+    while (slots_[place].value != value && slots_[place].number != kAbsent)
       place = (place + 1) & (slots_.size() - 1);
     return &slots_[place];
   }
@@ -100,12 +100,12 @@ std::optional<Column> rank_values(std::span<const Value> values, std::size_t mos
   Numbering numbering;
   Column column{.symbols = std::vector<Symbol>(values.size()), .alphabet = 0};
   for (std::size_t row = 0; row < values.size(); ++row) {
-    column.symbols[row] = values[row].is_missing() ? kNoSymbol : numbering.number_of(values[row]);
+    column.symbols[row] = values[row].is_missing() ? kAbsent : numbering.number_of(values[row]);
     if (numbering.size() > most) return std::nullopt;
   }
   column.alphabet = static_cast<Symbol>(numbering.size());
   const std::vector<Symbol> ranks = numbering.ranks();
-  for (Symbol& symbol : column.symbols) symbol = symbol == kNoSymbol ? symbol : ranks[symbol];
+  for (Symbol& symbol : column.symbols) symbol = symbol == kAbsent ? symbol : ranks[symbol];
   return column;
 }
 

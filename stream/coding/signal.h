@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kernels/frame.h"
-#include "stream/snapshot.h"
+#include "stream/record/record.h"
 
 namespace shoal {
 
@@ -17,7 +17,7 @@ struct Signal {
   std::span<const Row> breaks;   // The rows, ascending, that do not follow on from the snapshot before.
 };
 
-// Each value's rank among the distinct ones, or kNoSymbol. Empty if there are more than `most`.
+// Each value's rank among the distinct ones, or kAbsent. Empty if there are more than `most`.
 std::optional<Column> rank_values(std::span<const Value> values, std::size_t most);
 
 // Below, NaN stands for anything that is not a number.

@@ -31,7 +31,7 @@ Settings for_daemon(Settings settings, Metrics& metrics) {
   check_daemon_settings(settings);
   settings.window.size = settings.window.size.value_or(kDaemonWindow);
   settings.engine.on_fallback = [&metrics](const std::string& reason) {
-    metrics.add(Tally::gpu_fallbacks);
+    metrics.add(Counter::gpu_fallbacks);
     log(Level::warning, "redoing a window on the CPU: " + reason);
   };
   return settings;
@@ -47,9 +47,9 @@ class Daemon::Loop {
         transactional_id_(transactional_id_for(settings_)),
         stop_(stop),
         on_report_(std::move(on_report)),
-        board_(settings_.daemon.page_memory, kWindowsOnThePage * settings_.window.hop_or_default()),
-        page_(std::move(page), board_, settings_.hosts),
-        analyst_(settings_, metrics_, stop, &board_),
+        store_(settings_.daemon.page_memory, kWindowsOnThePage * settings_.window.hop_or_default()),
+        page_(std::move(page), store_, settings_.hosts),
+        analyser_(settings_, metrics_, stop, &store_),
         http_(settings_.listen, [this](const HttpRequest& request) { return answer(request); }) {}
 
   Address http_address() const { return http_.address(); }
@@ -64,13 +64,13 @@ class Daemon::Loop {
          back_off = std::min(2 * back_off, kLongestBackOff)) {
       const Clock::time_point start = Clock::now();
       try {
-        Session({settings_, transactional_id_, analyst_, metrics_, board_, stop_, on_report_}).run();
+        Session({settings_, transactional_id_, analyser_, metrics_, store_, stop_, on_report_}).run();
       } catch (const Interrupted&) {
         return;
       } catch (const KafkaError& error) {
         log(Level::error, fmt::format("{}{}", error.what(), stop_ ? "" : " (shoal will try again)"));
         metrics_.trouble_counter()(error.trouble);
-        metrics_.add(Tally::reconnects);
+        metrics_.add(Counter::reconnects);
         metrics_.set_status({.unready = error.what()});
       }
       if (Clock::now() - start > 4 * kLongestBackOff) back_off = kFirstBackOff;
@@ -102,9 +102,9 @@ class Daemon::Loop {
   const std::string transactional_id_;
   const std::atomic<bool>& stop_;
   const std::function<void(const Report&)> on_report_;
-  Board board_;
+  PageStore store_;
   PageRoutes page_;
-  Analyst analyst_;
+  Analyser analyser_;
   HttpServer http_;
 };
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "config/settings.h"
-#include "stream/report.h"
+#include "stream/report/report.h"
 
 namespace shoal {
 

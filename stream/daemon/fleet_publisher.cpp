@@ -8,11 +8,11 @@
 #include <map>
 #include <utility>
 
+#include "stream/daemon/network_messages.h"
 #include "stream/kafka/reader.h"
 #include "stream/kafka/transactor.h"
-#include "stream/log.h"
-#include "stream/networks/fleet.h"
-#include "stream/networks/publishing.h"
+#include "stream/log/log.h"
+#include "stream/populations/fleet.h"
 
 namespace shoal {
 namespace {
@@ -30,12 +30,12 @@ KafkaSettings fleet_group(KafkaSettings kafka) {
 class FleetLoop {
  public:
   FleetLoop(const Settings& settings, const std::string& transactional_id, std::size_t most_bytes,
-            Metrics& metrics, Board& board, const std::atomic<bool>& stop)
+            Metrics& metrics, PageStore& store, const std::atomic<bool>& stop)
       : settings_(settings.published),
         threshold_(settings.populations.threshold),
         most_bytes_(most_bytes),
         metrics_(metrics),
-        board_(board),
+        store_(store),
         stop_(stop),
         view_timer_(std::chrono::microseconds(settings_.fleet_every)),
         transactor_(settings.kafka, transactional_id + "-fleet", most_bytes, metrics.trouble_counter(), stop),
@@ -46,7 +46,7 @@ class FleetLoop {
                    .trouble = metrics.trouble_counter()}) {}
 
   // A consumer that closes is not told that its partitions go.
-  ~FleetLoop() { board_.set_populations({}); }
+  ~FleetLoop() { store_.set_populations({}); }
   FleetLoop(const FleetLoop&) = delete;
   FleetLoop& operator=(const FleetLoop&) = delete;
 
@@ -81,7 +81,7 @@ class FleetLoop {
 
   void release(const TopicPartition& source) {
     const auto released = held_.extract(source);
-    if (released && !released.mapped().heard.empty()) board_.set_populations({});
+    if (released && !released.mapped().heard.empty()) store_.set_populations({});
   }
 
   void start(const TopicPartition& source, Held& held) {
@@ -129,12 +129,12 @@ class FleetLoop {
       if (stop_) throw Interrupted();
     });
     std::vector<Outgoing> messages{{settings_.fleet_topic, std::string(kFleetKey), to_json(view), {}}};
-    board_.set_populations(*messages.front().value);
+    store_.set_populations(*messages.front().value);
     if (messages.front().bytes() > most_bytes_) {
       log(Level::error,
           "dropped a fleet view as too large; raise the topic's max.message.bytes and "
           "kafka.properties.message.max.bytes");
-      metrics_.add(Tally::oversized);
+      metrics_.add(Counter::oversized);
       messages.clear();
     }
     // The next holder starts at the oldest profile that is still current.
@@ -151,7 +151,7 @@ class FleetLoop {
   std::optional<double> threshold_;
   std::size_t most_bytes_;
   Metrics& metrics_;
-  Board& board_;
+  PageStore& store_;
   const std::atomic<bool>& stop_;
   Throttle view_timer_;
   Throttle complaint_timer_{60s};
@@ -164,10 +164,10 @@ class FleetLoop {
 }  // namespace
 
 FleetPublisher::FleetPublisher(const Settings& settings, const std::string& transactional_id,
-                               const MessageLimits& limits, Metrics& metrics, Board& board) {
+                               const MessageLimits& limits, Metrics& metrics, PageStore& store) {
   if (!settings.published.fleet) return;
   loop_ = std::async(std::launch::async, [&] {
-    FleetLoop(settings, transactional_id, limits.at(settings.published.fleet_topic), metrics, board, stop_)
+    FleetLoop(settings, transactional_id, limits.at(settings.published.fleet_topic), metrics, store, stop_)
         .run();
   });
 }

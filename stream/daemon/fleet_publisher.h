@@ -6,7 +6,7 @@
 
 #include "stream/daemon/metrics.h"
 #include "stream/daemon/topics.h"
-#include "stream/view/board.h"
+#include "stream/view/page_store.h"
 
 namespace shoal {
 
@@ -16,7 +16,7 @@ namespace shoal {
 class FleetPublisher {
  public:
   FleetPublisher(const Settings& settings, const std::string& transactional_id, const MessageLimits& limits,
-                 Metrics& metrics, Board& board);
+                 Metrics& metrics, PageStore& store);
   ~FleetPublisher() { stop_ = true; }
 
   // Throws what ended its thread, if anything has.

@@ -18,7 +18,7 @@ prometheus::Labels labels_of(const TopicPartition& source) {
 }
 
 // Gauges are made afresh for each scrape, so none outlives its system or partition.
-std::vector<prometheus::MetricFamily> gauges_of(const Status& status) {
+std::vector<prometheus::MetricFamily> gauges_of(const DaemonStatus& status) {
   prometheus::Registry registry;
   const auto gauge = [&](const char* name, const char* help) {
     auto& family = prometheus::BuildGauge().Name(name).Help(help).Register(registry);
@@ -66,40 +66,42 @@ std::vector<prometheus::MetricFamily> gauges_of(const Status& status) {
 
 struct Metrics::Series {
   prometheus::Registry registry;
-  std::map<Tally, prometheus::Counter*> counts;
+  std::map<Counter, prometheus::Counter*> counts;
   std::map<Cause, prometheus::Counter*> rejects;
   std::vector<prometheus::Counter*> events;  // By type.
   std::vector<prometheus::Counter*> troubles;
   prometheus::Family<prometheus::Histogram>* analyses = nullptr;
   std::mutex mutex;  // Guards the pointer below, so that a scrape never holds up the daemon.
-  std::shared_ptr<const Status> status = std::make_shared<Status>();
+  std::shared_ptr<const DaemonStatus> status = std::make_shared<DaemonStatus>();
 };
 
 Metrics::Metrics() : series_(std::make_unique<Series>()) {
   const auto family = [&](const char* name, const char* help) -> auto& {
     return prometheus::BuildCounter().Name(name).Help(help).Register(series_->registry);
   };
-  const auto counter = [&](Tally tally, const char* name, const char* help) {
+  const auto counter = [&](Counter tally, const char* name, const char* help) {
     series_->counts[tally] = &family(name, help).Add({});
   };
-  counter(Tally::snapshots, "shoal_snapshots_total", "New snapshots taken into a window.");
-  counter(Tally::rekeyed, "shoal_rekeyed_records_total", "Records sent through the re-keyed topic.");
-  counter(Tally::reports, "shoal_reports_total", "Reports made.");
-  counter(Tally::skipped, "shoal_skipped_windows_total", "Windows passed over to keep up.");
-  counter(Tally::analysis_failures, "shoal_analysis_failures_total",
+  counter(Counter::snapshots, "shoal_snapshots_total", "New snapshots taken into a window.");
+  counter(Counter::rekeyed, "shoal_rekeyed_records_total", "Records sent through the re-keyed topic.");
+  counter(Counter::reports, "shoal_reports_total", "Reports made.");
+  counter(Counter::skipped, "shoal_skipped_windows_total", "Windows passed over to keep up.");
+  counter(Counter::analysis_failures, "shoal_analysis_failures_total",
           "Windows whose search was too large to run.");
-  counter(Tally::gpu_fallbacks, "shoal_gpu_fallbacks_total",
+  counter(Counter::gpu_fallbacks, "shoal_gpu_fallbacks_total",
           "Windows redone on the CPU after the GPU failed.");
-  counter(Tally::oversized, "shoal_oversized_outputs_total", "Outputs that were too large for their topic.");
-  counter(Tally::commits, "shoal_commits_total", "Transactions committed.");
-  counter(Tally::aborts, "shoal_aborts_total", "Transactions aborted and tried again, as in a rebalance.");
-  counter(Tally::state_bytes, "shoal_state_written_bytes_total", "State committed, before compression.");
-  counter(Tally::discarded_states, "shoal_discarded_states_total", "Partitions whose state was unusable.");
-  counter(Tally::expired, "shoal_expired_systems_total", "Systems forgotten after a long silence.");
-  counter(Tally::evicted, "shoal_evicted_systems_total", "Systems dropped for outgrowing limits.memory.");
-  counter(Tally::lost_offsets, "shoal_lost_offsets_total", "Input offsets deleted before shoal read them.");
-  counter(Tally::rewinds, "shoal_input_rewinds_total", "Times that an input partition began again.");
-  counter(Tally::reconnects, "shoal_reconnects_total", "Times that shoal started over from its last commit.");
+  counter(Counter::oversized, "shoal_oversized_outputs_total",
+          "Outputs that were too large for their topic.");
+  counter(Counter::commits, "shoal_commits_total", "Transactions committed.");
+  counter(Counter::aborts, "shoal_aborts_total", "Transactions aborted and tried again, as in a rebalance.");
+  counter(Counter::state_bytes, "shoal_state_written_bytes_total", "State committed, before compression.");
+  counter(Counter::discarded_states, "shoal_discarded_states_total", "Partitions whose state was unusable.");
+  counter(Counter::expired, "shoal_expired_systems_total", "Systems forgotten after a long silence.");
+  counter(Counter::evicted, "shoal_evicted_systems_total", "Systems dropped for outgrowing limits.memory.");
+  counter(Counter::lost_offsets, "shoal_lost_offsets_total", "Input offsets deleted before shoal read them.");
+  counter(Counter::rewinds, "shoal_input_rewinds_total", "Times that an input partition began again.");
+  counter(Counter::reconnects, "shoal_reconnects_total",
+          "Times that shoal started over from its last commit.");
   auto& troubles = family("shoal_kafka_errors_total", "Kafka errors that shoal waits out or retries.");
   for (const std::string_view cause : kTroubleNames)
     series_->troubles.push_back(&troubles.Add({{"cause", std::string(cause)}}));
@@ -118,7 +120,7 @@ Metrics::Metrics() : series_(std::make_unique<Series>()) {
 
 Metrics::~Metrics() = default;
 
-void Metrics::add(Tally tally, std::size_t amount) {
+void Metrics::add(Counter tally, std::size_t amount) {
   series_->counts.at(tally)->Increment(static_cast<double>(amount));
 }
 
@@ -139,13 +141,13 @@ void Metrics::add_analysis(std::string_view backend, double seconds) {
   series_->analyses->Add({{"backend", std::string(backend)}}, buckets).Observe(seconds);
 }
 
-void Metrics::set_status(Status status) {
-  std::shared_ptr<const Status> next = std::make_shared<Status>(std::move(status));
+void Metrics::set_status(DaemonStatus status) {
+  std::shared_ptr<const DaemonStatus> next = std::make_shared<DaemonStatus>(std::move(status));
   const std::scoped_lock lock(series_->mutex);
   series_->status.swap(next);
 }
 
-std::shared_ptr<const Status> Metrics::status() const {
+std::shared_ptr<const DaemonStatus> Metrics::status() const {
   const std::scoped_lock lock(series_->mutex);
   return series_->status;
 }

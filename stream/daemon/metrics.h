@@ -9,11 +9,11 @@
 #include <string_view>
 
 #include "stream/daemon/status.h"
-#include "stream/snapshot.h"
+#include "stream/record/record.h"
 
 namespace shoal {
 
-enum class Tally : std::uint8_t {
+enum class Counter : std::uint8_t {
   snapshots,
   rekeyed,
   reports,
@@ -34,7 +34,7 @@ enum class Tally : std::uint8_t {
 
 // What a transaction adds to the counters once it is committed.
 struct Counts {
-  std::map<Tally, std::size_t> tallies;
+  std::map<Counter, std::size_t> tallies;
   std::map<Cause, std::size_t> rejects;
   std::map<EventType, std::size_t> events;
 };
@@ -45,12 +45,12 @@ class Metrics {
   Metrics();
   ~Metrics();
 
-  void add(Tally tally, std::size_t amount = 1);
+  void add(Counter tally, std::size_t amount = 1);
   void add(const Counts& counts);
   std::function<void(Trouble)> trouble_counter();
   void add_analysis(std::string_view backend, double seconds);
-  void set_status(Status status);
-  std::shared_ptr<const Status> status() const;
+  void set_status(DaemonStatus status);
+  std::shared_ptr<const DaemonStatus> status() const;
 
   // In Prometheus's text format.
   std::string render() const;

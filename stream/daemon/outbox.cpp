@@ -6,7 +6,7 @@
 
 #include "stream/decode/bytes.h"
 #include "stream/decode/record_codec.h"
-#include "stream/log.h"
+#include "stream/log/log.h"
 
 namespace shoal {
 namespace {
@@ -29,16 +29,16 @@ std::string write_rekeyed(std::string_view record, const Origin& origin) {
 
 }  // namespace
 
-Outcome read_rekeyed(std::string_view bytes, Record& record, Origin& origin) {
+Status read_rekeyed(std::string_view bytes, Record& record, Origin& origin) {
   ByteReader reader(bytes);
-  if (Outcome refusal = decode_record(reader.text(), record)) return refusal;
+  if (Status status = decode_record(reader.text(), record); !status.ok()) return status;
   origin.topic = reader.text();
   origin.partition = static_cast<std::int32_t>(reader.integer());
   origin.offset = reader.integer();
   origin.key = reader.text();
   origin.value = reader.text();
   origin.truncated = origin.value->empty();
-  return std::nullopt;
+  return {};
 }
 
 void Outbox::add(Outgoing message) {
@@ -75,7 +75,7 @@ void Outbox::reject(const Origin& origin, const Refusal& refusal) {
   }
 }
 
-Outcome Outbox::rekey(const Record& record, const Origin& origin) {
+Status Outbox::rekey(const Record& record, const Origin& origin) {
   const std::string encoded = encode_record(record);
   Outgoing message{rekeyed_topic_, std::string(record.system), write_rekeyed(encoded, origin), {}};
   if (!fits(message)) {
@@ -89,13 +89,13 @@ Outcome Outbox::rekey(const Record& record, const Origin& origin) {
   thread_local std::uint64_t turns = 0;
   message.turn = ++turns;
   add(std::move(message));
-  ++batch_.counts.tallies[Tally::rekeyed];
-  return std::nullopt;
+  ++batch_.counts.tallies[Counter::rekeyed];
+  return {};
 }
 
 void Outbox::publish(Result result) {
   if (!result.report) {
-    ++batch_.counts.tallies[Tally::analysis_failures];
+    ++batch_.counts.tallies[Counter::analysis_failures];
     if (thread_local Throttle quiet(kLogPeriod); quiet.due())
       log(Level::error, fmt::format("no report for system {}: {}", in_quotes(result.system), result.failure));
   }
@@ -108,7 +108,7 @@ void Outbox::publish(Result result) {
         "a message of {} bytes for system {} is too large for {}; raise the topic's max.message.bytes and "
         "kafka.properties.message.max.bytes",
         message.bytes(), in_quotes(result.system), message.topic);
-    ++batch_.counts.tallies[Tally::oversized];
+    ++batch_.counts.tallies[Counter::oversized];
     if (thread_local Throttle quiet(kLogPeriod); quiet.due()) log(Level::error, reason);
     add_reject({.topic = settings_.output.rejects,
                 .key = result.system,
@@ -119,7 +119,7 @@ void Outbox::publish(Result result) {
                             {"shoal.truncated", "true"}}});
   }
   if (!result.report) return;
-  ++batch_.counts.tallies[Tally::reports];
+  ++batch_.counts.tallies[Counter::reports];
   for (const Event& event : result.report->events) ++batch_.counts.events[event.type];
   batch_.reports.push_back(std::move(*result.report));
 }

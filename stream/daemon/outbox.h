@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "stream/daemon/analyst.h"
+#include "stream/daemon/analyser.h"
 #include "stream/daemon/topics.h"
 
 namespace shoal {
@@ -22,7 +22,7 @@ struct Origin {
 };
 
 // Reads a message of the re-keyed topic. The record and the origin point into `bytes`.
-Outcome read_rekeyed(std::string_view bytes, Record& record, Origin& origin);
+Status read_rekeyed(std::string_view bytes, Record& record, Origin& origin);
 
 // One partition's share of a transaction.
 struct Batch {
@@ -42,7 +42,7 @@ class Outbox {
 
   void reject(const Origin& origin, const Refusal& refusal);
   // `origin` travels along in case the record is refused at the other end.
-  Outcome rekey(const Record& record, const Origin& origin);
+  Status rekey(const Record& record, const Origin& origin);
   void publish(Result result);
 
   Counts& counts() { return batch_.counts; }

@@ -44,15 +44,15 @@ bool could_be_rebound(std::string_view host_and_port, std::span<const std::strin
 
 }  // namespace
 
-PageRoutes::PageRoutes(std::string page, Board& board, std::vector<std::string> hosts)
-    : page_(std::move(page)), board_(board), hosts_(std::move(hosts)) {}
+PageRoutes::PageRoutes(std::string page, PageStore& store, std::vector<std::string> hosts)
+    : page_(std::move(page)), store_(store), hosts_(std::move(hosts)) {}
 
 std::optional<HttpReply> PageRoutes::refusal_of_host(const HttpRequest& request) const {
   if (!could_be_rebound(request.host, hosts_)) return std::nullopt;
   return refusal(403, "use localhost or an IP address, or add this host's name to http.hosts");
 }
 
-HttpReply PageRoutes::answer(const HttpRequest& request, const Status& status) const {
+HttpReply PageRoutes::answer(const HttpRequest& request, const DaemonStatus& status) const {
   const std::string_view path = request.path;
   if (path != "/" && !path.starts_with("/api/"))
     return {.status = 404,
@@ -61,7 +61,7 @@ HttpReply PageRoutes::answer(const HttpRequest& request, const Status& status) c
   if (path == "/") return {.body = page_, .content_type = "text/html; charset=utf-8"};
   if (path == "/api/systems") return systems(status);
   if (path == "/api/populations") {
-    const Scene::Text json = board_.populations();
+    const WindowView::Text json = store_.populations();
     return json ? json_reply(*json) : refusal(404, "this process has no fleet view; see publish.fleet");
   }
   if (path != "/api/timeline" && path != "/api/window")
@@ -71,9 +71,9 @@ HttpReply PageRoutes::answer(const HttpRequest& request, const Status& status) c
   return path == "/api/timeline" ? timeline(*system) : window(*system, parameter(request.query, "last"));
 }
 
-HttpReply PageRoutes::systems(const Status& status) const {
+HttpReply PageRoutes::systems(const DaemonStatus& status) const {
   std::map<std::string, Listing> by_name;
-  for (Listing& listing : board_.listings()) by_name.emplace(listing.name, std::move(listing));
+  for (Listing& listing : store_.listings()) by_name.emplace(listing.name, std::move(listing));
   for (const SystemStatus& system : status.listed) {
     const Listing unreported{.name = system.name,
                              .condition = system.warm_up < 1 ? Condition::warming_up : Condition::waiting,
@@ -84,26 +84,26 @@ HttpReply PageRoutes::systems(const Status& status) const {
   Overview overview{.systems = {},
                     .unready = status.unready,
                     .started = started_,
-                    .has_populations = board_.populations() != nullptr};
+                    .has_populations = store_.populations() != nullptr};
   for (auto& [name, listing] : by_name) overview.systems.push_back(std::move(listing));
   return json_reply(to_json(overview));
 }
 
 HttpReply PageRoutes::timeline(const std::string& system) const {
-  const std::optional<History> history = board_.history(system);
+  const std::optional<History> history = store_.history(system);
   if (!history) return refusal(404, "this process has made no report on " + in_quotes(system));
-  board_.watch(system);
+  store_.watch(system);
   return json_reply(timeline_json(system, *history));
 }
 
 HttpReply PageRoutes::window(const std::string& system, const std::optional<std::string>& last) const {
-  const History history = board_.history(system).value_or(History());
-  const std::vector<Scene>& scenes = history.scenes();
-  const auto found = std::find_if(scenes.rbegin(), scenes.rend(), [&](const Scene& scene) {
-    return scene.detail && (!last || *last == std::to_string(scene.last));
+  const History history = store_.history(system).value_or(History());
+  const std::vector<WindowView>& views = history.views();
+  const auto found = std::find_if(views.rbegin(), views.rend(), [&](const WindowView& view) {
+    return view.detail && (!last || *last == std::to_string(view.last));
   });
-  return found == scenes.rend() ? refusal(404, "the signals of that window are not kept")
-                                : json_reply(detail_json(*found));
+  return found == views.rend() ? refusal(404, "the signals of that window are not kept")
+                               : json_reply(detail_json(*found));
 }
 
 }  // namespace shoal

@@ -9,22 +9,22 @@
 #include <vector>
 
 #include "stream/daemon/outbox.h"
-#include "stream/daemon/pace.h"
 #include "stream/daemon/status.h"
+#include "stream/daemon/watermark.h"
 #include "stream/decode/decoder.h"
-#include "stream/store/recovery.h"
+#include "stream/state/recovery.h"
 
 namespace shoal {
 
 // What the partitions of one process share.
-struct Intake {
-  Intake(const Settings& given, MessageLimits limits, Analyst& shared_analyst);
+struct SharedInput {
+  SharedInput(const Settings& given, MessageLimits limits, Analyser& shared_analyser);
 
   const Settings& settings;
   const MessageLimits message_limits;
   const Fingerprint fingerprint;
   const Rekeying rekeying;
-  Analyst& analyst;
+  Analyser& analyser;
   std::unique_ptr<Decoder> decoder;
   std::unordered_map<std::string, std::size_t> partitions_of_system;
   std::size_t granted_bytes = 0;  // Of `limits.memory`.
@@ -35,7 +35,7 @@ struct Intake {
 class Partition {
  public:
   // `restored` has a position.
-  Partition(TopicPartition source, Restored restored, Intake& intake);
+  Partition(TopicPartition source, Restored restored, SharedInput& shared);
   ~Partition();  // Cancels its analyses.
   Partition(const Partition&) = delete;
   Partition& operator=(const Partition&) = delete;
@@ -53,7 +53,7 @@ class Partition {
   // That was committed, and its state ends before this offset.
   void confirm(Offset state_end);
 
-  Pace& pace() { return pace_; }
+  Watermark& watermark() { return watermark_; }
   Offset position() const { return position_; }  // The next offset to take.
   const Journal& journal() const { return journal_; }
   bool has_output() const { return staged_ || outbox_.bytes() > 0; }
@@ -61,12 +61,12 @@ class Partition {
   std::size_t bytes_in_hand() const {
     return window_bytes_ + unstaged_bytes() + (staged_ ? staged_->bytes : 0);
   }
-  void describe(Status& status) const;
+  void describe(DaemonStatus& status) const;
 
  private:
   struct System {
     StoredSystem stored;
-    std::shared_ptr<Analyst::Line> line{};
+    std::shared_ptr<Analyser::Line> line{};
     std::size_t granted_bytes = 0;
     std::optional<SystemStatus::Figures> latest{};
   };
@@ -76,9 +76,9 @@ class Partition {
   };
   using Systems = std::unordered_map<std::string, System, NameHash, std::equal_to<>>;
 
-  Outcome route(std::span<const Record> records, Origin origin);
-  Outcome add(const Record& record);
-  Outcome find_room(std::size_t bytes) const;
+  Status route(std::span<const Record> records, Origin origin);
+  Status add(const Record& record);
+  Status find_room(std::size_t bytes) const;
   System& adopt(StoredSystem stored, std::size_t granted_bytes);
   void release(const System& system);
   Systems::iterator forget(Systems::iterator system);
@@ -87,11 +87,11 @@ class Partition {
 
   TopicPartition source_;
   bool is_rekeyed_;
-  Intake& intake_;
+  SharedInput& shared_;
   Journal journal_;
   Outbox outbox_;
-  Pace pace_;
-  std::shared_ptr<Analyst::Tray> tray_ = std::make_shared<Analyst::Tray>();
+  Watermark watermark_;
+  std::shared_ptr<Analyser::ResultQueue> tray_ = std::make_shared<Analyser::ResultQueue>();
   Systems systems_;
   Offset position_;
   bool changed_ = false;

@@ -6,7 +6,7 @@
 #include <chrono>
 
 #include "stream/daemon/topics.h"
-#include "stream/log.h"
+#include "stream/log/log.h"
 
 namespace shoal {
 namespace {
@@ -55,7 +55,7 @@ Restored restore(Reader& reader, const TopicPartition& source, const Settings& s
                                        "to read the input afresh, use a new kafka.group");
     }
     log(Level::error, problem + "; its systems count from 0 again");
-    metrics.add(Tally::discarded_states);
+    metrics.add(Counter::discarded_states);
   }
   if (!restored.position) restored.position = first_offset(reader.range_of(source, stop), source, settings);
   log(Level::info,

@@ -4,7 +4,7 @@
 
 #include "stream/daemon/metrics.h"
 #include "stream/kafka/reader.h"
-#include "stream/store/recovery.h"
+#include "stream/state/recovery.h"
 
 namespace shoal {
 

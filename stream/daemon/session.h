@@ -8,8 +8,8 @@
 #include <string>
 
 #include "stream/daemon/fleet_publisher.h"
-#include "stream/daemon/lane.h"
-#include "stream/log.h"
+#include "stream/daemon/group_member.h"
+#include "stream/log/log.h"
 
 namespace shoal {
 
@@ -17,18 +17,18 @@ namespace shoal {
 // what is committed, so a new session is the answer to any doubt about a transaction.
 class Session {
  public:
-  struct Surroundings {
+  struct Context {
     const Settings& settings;
     const std::string& transactional_id;
-    Analyst& analyst;
+    Analyser& analyser;
     Metrics& metrics;
-    Board& board;
+    PageStore& store;
     const std::atomic<bool>& stop;
     const std::function<void(const Report&)>& on_report;
   };
 
   // Waits for the brokers and provides the topics. Throws Interrupted if it is stopped first.
-  explicit Session(const Surroundings& surroundings);
+  explicit Session(const Context& context);
   ~Session();
 
   void run();
@@ -41,7 +41,7 @@ class Session {
   };
 
   MessageLimits connect();
-  void for_each_feed(const std::function<void(Feed&)>& visit);
+  void for_each_feed(const std::function<void(PartitionFeed&)>& visit);
   bool commit_due(std::size_t share);
   void start_commit();
   bool finish_commit(Clock::duration patience);
@@ -50,13 +50,13 @@ class Session {
   void update_status();
   void finish();
 
-  Surroundings around_;
+  Context context_;
   std::atomic<bool> ending_ = false;  // Ends the waits of the two futures.
   Admin admin_;
-  Intake intake_;
+  SharedInput shared_;
   Transactor transactor_;
   FleetPublisher fleet_;
-  std::list<Lane> lanes_;
+  std::list<GroupMember> members_;
 
   std::vector<std::shared_ptr<const Batch>> batches_;  // Of the open transaction.
   Clock::time_point commit_start_;

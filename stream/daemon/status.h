@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "stream/kafka/message.h"
-#include "stream/report.h"
+#include "stream/report/report.h"
 
 namespace shoal {
 
@@ -38,7 +38,7 @@ struct SystemStatus {
 };
 
 // The daemon at one moment. Each replaces the last, so what it no longer owns leaves the metrics.
-struct Status {
+struct DaemonStatus {
   std::string unready = "starting";  // Why not, or empty.
   std::vector<SystemStatus> listed{};
   std::size_t most_in_metrics = SIZE_MAX;  // Of those.

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "config/time.h"
+#include "stream/record/time.h"
 
 namespace shoal {
 

@@ -26,8 +26,8 @@ class Walk {
   Walk(ByteReader& bytes, const AvroSchema& schema, const Limits& limits, Drafts& drafts)
       : bytes_(bytes), schema_(schema), limits_(limits), drafts_(drafts), fields_(drafts.add().fields) {}
 
-  Outcome read(const AvroType& type, std::size_t depth) {
-    if (Outcome refusal = drafts_.admit_name(path_.name())) return refusal;
+  Status read(const AvroType& type, std::size_t depth) {
+    if (Status status = drafts_.admit_name(path_.name()); !status.ok()) return status;
     // Nulls and empty records take no bytes, so the message's size does not bound their number.
     if (++values_ > limits_.message_bytes)
       return Refusal{Cause::limit, "more values than limits.message_bytes"};
@@ -36,9 +36,9 @@ class Walk {
     if (nested && depth == limits_.nesting) return too_deep(limits_);
     if (type.kind == AvroKind::record) {
       for (std::size_t i = 0; i < type.parts.size(); ++i) {
-        if (Outcome refusal = read_part(type.names[i], type.parts[i], depth)) return refusal;
+        if (Status status = read_part(type.names[i], type.parts[i], depth); !status.ok()) return status;
       }
-      return std::nullopt;
+      return {};
     }
     if (nested) return read_blocks(type, depth);
     if (type.kind != AvroKind::choice) return read_scalar(type);
@@ -47,14 +47,14 @@ class Walk {
   }
 
  private:
-  Outcome read_part(std::string_view step, std::size_t type, std::size_t depth) {
+  Status read_part(std::string_view step, std::size_t type, std::size_t depth) {
     const std::size_t before = path_.enter(step);
-    Outcome refusal = read(schema_[type], depth + 1);
+    Status status = read(schema_[type], depth + 1);
     path_.leave(before);
-    return refusal;
+    return status;
   }
 
-  Outcome read_blocks(const AvroType& type, std::size_t depth) {
+  Status read_blocks(const AvroType& type, std::size_t depth) {
     std::size_t index = 0;
     while (const std::int64_t count = bytes_.integer()) {
       if (count < 0) bytes_.integer();  // Then the block's size in bytes follows.
@@ -62,13 +62,13 @@ class Walk {
         const std::string step =
             type.kind == AvroKind::map ? std::string(bytes_.text()) : std::to_string(index++);
         if (!is_utf8(step) || bytes_.failed()) return misfit();
-        if (Outcome refusal = read_part(step, type.parts.front(), depth)) return refusal;
+        if (Status status = read_part(step, type.parts.front(), depth); !status.ok()) return status;
       }
     }
-    return std::nullopt;
+    return {};
   }
 
-  Outcome read_scalar(const AvroType& type) {
+  Status read_scalar(const AvroType& type) {
     Field field{};
     if (type.kind == AvroKind::boolean) {
       field.value = Value::number(bytes_.word<std::uint8_t>() != 0);
@@ -91,7 +91,7 @@ class Walk {
     if (bytes_.failed()) return misfit();
     field.name = path_.name().empty() ? "value" : drafts_.keep(path_.name());
     fields_.push_back(field);
-    return std::nullopt;
+    return {};
   }
 
   ByteReader& bytes_;
@@ -105,9 +105,9 @@ class Walk {
 
 }  // namespace
 
-Outcome read_avro_value(ByteReader& bytes, const AvroSchema& schema, const Limits& limits, Drafts& drafts) {
-  Outcome refusal = Walk(bytes, schema, limits, drafts).read(schema.front(), 0);
-  return bytes.failed() ? misfit() : refusal;
+Status read_avro_value(ByteReader& bytes, const AvroSchema& schema, const Limits& limits, Drafts& drafts) {
+  Status status = Walk(bytes, schema, limits, drafts).read(schema.front(), 0);
+  return bytes.failed() ? misfit() : status;
 }
 
 AvroParser::AvroParser(const Settings& settings) : limits_(settings.limits) {
@@ -146,7 +146,7 @@ std::optional<NotNow> AvroParser::prepare(std::string_view message) {
   return std::nullopt;
 }
 
-Outcome AvroParser::parse_first(ByteReader& bytes, Drafts& drafts) {
+Status AvroParser::parse_first(ByteReader& bytes, Drafts& drafts) {
   const std::optional<std::uint32_t> id = take_schema_id(bytes);
   if (!id) return malformed("not Avro in Confluent's framing, which starts with a zero byte and a schema id");
   const Schema& schema = schemas_.at(registry_ ? *id : 0);
@@ -154,10 +154,10 @@ Outcome AvroParser::parse_first(ByteReader& bytes, Drafts& drafts) {
   return read_avro_value(bytes, std::get<AvroSchema>(schema), limits_, drafts);
 }
 
-Outcome AvroParser::parse(std::string_view message, Drafts& drafts) {
+Status AvroParser::parse(std::string_view message, Drafts& drafts) {
   ByteReader bytes(message);
-  Outcome refusal = parse_first(bytes, drafts);
-  return refusal || bytes.left() == 0 ? refusal : misfit();
+  Status status = parse_first(bytes, drafts);
+  return !status.ok() || bytes.left() == 0 ? status : misfit();
 }
 
 }  // namespace shoal

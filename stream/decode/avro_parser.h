@@ -16,7 +16,7 @@ class SchemaRegistry;
 
 // Drafts one Avro value. libavro's own reader allocates whatever a length in the data asks for, so it is
 // not used on messages.
-Outcome read_avro_value(ByteReader& bytes, const AvroSchema& schema, const Limits& limits, Drafts& drafts);
+Status read_avro_value(ByteReader& bytes, const AvroSchema& schema, const Limits& limits, Drafts& drafts);
 
 // Avro in Confluent's framing: a zero byte, the schema's id, and the value.
 class AvroParser : public Parser {
@@ -25,9 +25,9 @@ class AvroParser : public Parser {
   ~AvroParser() override;
 
   std::optional<NotNow> prepare(std::string_view message) override;
-  Outcome parse(std::string_view message, Drafts& drafts) override;
+  Status parse(std::string_view message, Drafts& drafts) override;
   // Leaves what follows the first message unread.
-  Outcome parse_first(ByteReader& bytes, Drafts& drafts);
+  Status parse_first(ByteReader& bytes, Drafts& drafts);
 
  private:
   using Schema = std::variant<AvroSchema, Refusal>;

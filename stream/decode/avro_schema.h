@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "stream/snapshot.h"
+#include "stream/record/record.h"
 
 namespace shoal {
 

@@ -64,8 +64,8 @@ class FramedSource : public AvroSource {
     }
     take(most_bytes_, [&](ByteReader& bytes) {
       drafts.clear();
-      const Outcome refusal = parser_.parse_first(bytes, drafts);
-      if (refusal && !bytes.failed()) fail(refusal->reason);
+      const Status status = parser_.parse_first(bytes, drafts);
+      if (!status.ok() && !bytes.failed()) fail(status.refusal().reason);
     });
     return true;
   }
@@ -137,7 +137,8 @@ class ContainerSource : public AvroSource {
     }
     --left_in_block_;
     const std::size_t before = values_.left();
-    if (const Outcome refusal = read_avro_value(values_, schema_, limits_, drafts)) fail(refusal->reason);
+    if (const Status status = read_avro_value(values_, schema_, limits_, drafts); !status.ok())
+      fail(status.refusal().reason);
     if (values_.left() == before) fail("the records hold no data");
     return true;
   }

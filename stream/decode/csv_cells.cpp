@@ -2,7 +2,7 @@
 
 #include <csv.h>
 
-#include "stream/text.h"
+#include "stream/record/text.h"
 
 namespace shoal {
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "stream/decode/parser.h"
-#include "stream/field_names.h"
+#include "stream/record/field_names.h"
 
 namespace shoal {
 namespace {
@@ -32,14 +32,14 @@ class CsvParser : public Parser {
  public:
   explicit CsvParser(const Settings& settings) : settings_(settings) {}
 
-  Outcome parse(std::string_view message, Drafts& drafts) override {
+  Status parse(std::string_view message, Drafts& drafts) override {
     try {
       LineReader lines(LineReader::InMemory{message}, settings_.limits.message_bytes);
       CsvReader reader(lines, settings_);
       while (reader.next(row_)) {
         Snapshot& fields = drafts.add().fields;
         for (const Field& field : row_) {
-          if (Outcome refusal = drafts.admit_name(field.name)) return refusal;
+          if (Status status = drafts.admit_name(field.name); !status.ok()) return status;
           fields.push_back({drafts.keep(field.name), field.value, drafts.keep(field.text)});
         }
       }
@@ -48,7 +48,7 @@ class CsvParser : public Parser {
     } catch (const InputError& error) {
       return malformed(error.what());
     }
-    return std::nullopt;
+    return {};
   }
 
  private:

@@ -9,7 +9,7 @@
 #include "stream/decode/csv_layout.h"
 #include "stream/decode/line_reader.h"
 #include "stream/decode/number_style.h"
-#include "stream/snapshot.h"
+#include "stream/record/record.h"
 
 namespace shoal {
 

@@ -31,7 +31,7 @@ class FormatDecoder : public Decoder {
       return message_too_long(settings_.limits.message_bytes);
     if (std::optional<NotNow> wait = parser_->prepare(message.value)) return std::move(*wait);
     drafts_.clear();
-    if (Outcome refusal = parser_->parse(message.value, drafts_)) return std::move(*refusal);
+    if (const Status status = parser_->parse(message.value, drafts_); !status.ok()) return status.refusal();
     return selection_.apply(drafts_, message);
   }
 

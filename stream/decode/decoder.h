@@ -8,7 +8,7 @@
 #include <variant>
 
 #include "config/settings.h"
-#include "stream/snapshot.h"
+#include "stream/record/record.h"
 
 namespace shoal {
 

@@ -35,10 +35,10 @@ class InfluxSource : public DraftSource {
     if (!line) return false;
     line_ = input_.line_number();
     text_ = *line;
-    while (const Outcome refusal = parser_.parse(text_, drafts)) {
+    for (Status status; !(status = parser_.parse(text_, drafts)).ok();) {
       if (!parser_.ended_in_string() || input_.line_number() == line_ + kLinesInString ||
           !(line = input_.next()))
-        input_.fail_at(line_, refusal->reason);
+        input_.fail_at(line_, status.refusal().reason);
       text_ += *line;
       drafts.clear();
     }
@@ -79,7 +79,8 @@ Format format_by_content(LineReader& input, const Settings& settings) {
   const std::string_view inside = line.starts_with('[') ? trimmed(line.substr(1)) : line;
   if (line == "[" || inside.starts_with('{')) return Format::json;
   Drafts drafts(settings.limits);
-  return !line.empty() && !InfluxParser(settings.input).parse(line, drafts) ? Format::influx : Format::csv;
+  return !line.empty() && InfluxParser(settings.input).parse(line, drafts).ok() ? Format::influx
+                                                                                : Format::csv;
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 #include "config/settings.h"
 #include "stream/decode/line_reader.h"
-#include "stream/snapshot.h"
+#include "stream/record/record.h"
 
 namespace shoal {
 

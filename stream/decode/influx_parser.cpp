@@ -37,24 +37,24 @@ std::string_view InfluxParser::take_until(std::string_view stops, std::string_vi
   return copied == 0 ? tail : drafts.keep(unescaped_ += tail);
 }
 
-Outcome InfluxParser::read_value(Field& field, Drafts& drafts) {
+Status InfluxParser::read_value(Field& field, Drafts& drafts) {
   if (skip('"')) {
     field.text = take_until("\"", "\"\\", drafts);
     field.value = Value::parse(field.text);
     ended_in_string_ = !skip('"');
-    return ended_in_string_ ? Outcome(malformed("a quote is never closed")) : std::nullopt;
+    return ended_in_string_ ? malformed("a quote is never closed") : Status();
   }
   const std::string_view word = take_until(", \r\n", "", drafts);
   const bool integer = word.ends_with('i') || word.ends_with('u');
   field.value = Value::parse(word.substr(0, word.size() - (integer ? 1 : 0)));
   if (word.size() == 1 && is_in("tTfF", word.front())) field.value = Value::number(is_in("tT", word.front()));
-  if (!word.empty() && !field.value.is_text()) return std::nullopt;
+  if (!word.empty() && !field.value.is_text()) return {};
   return malformed(
       fmt::format("not line protocol: {} has the value {}, which is no number, truth value or quoted text",
                   in_quotes(field.name), in_quotes(word)));
 }
 
-Outcome InfluxParser::read_line(Drafts& drafts) {
+Status InfluxParser::read_line(Drafts& drafts) {
   const auto expected = [](std::string_view what) {
     return malformed(fmt::format("not line protocol: expected {}", what));
   };
@@ -71,29 +71,29 @@ Outcome InfluxParser::read_line(Drafts& drafts) {
     Field& field = draft.fields.emplace_back();
     field.name = take_until(", =\n", kEscapedInNames, drafts);
     if (field.name.empty() || !skip('=')) return expected("field=value");
-    if (Outcome refusal = read_value(field, drafts)) return refusal;
+    if (Status status = read_value(field, drafts); !status.ok()) return status;
   } while (skip(','));
 
   const std::string_view stamp = trimmed(take_until("\n", "", drafts));
-  if (stamp.empty()) return std::nullopt;
+  if (stamp.empty()) return {};
   const Value ticks = Value::parse(stamp);
   if (!ticks.is_number() || stamp.find_first_not_of("-0123456789") != std::string_view::npos)
     return expected("a whole number as the timestamp, but found " + in_quotes(stamp));
   draft.time = time_from(ticks.as_number(), ticks_per_second_);
-  return std::nullopt;
+  return {};
 }
 
-Outcome InfluxParser::parse(std::string_view message, Drafts& drafts) {
+Status InfluxParser::parse(std::string_view message, Drafts& drafts) {
   ended_in_string_ = false;
   if (!is_utf8(message)) return malformed("not line protocol: not UTF-8 text");
   for (rest_ = trimmed(message); !rest_.empty(); rest_ = trimmed(rest_)) {
     if (skip('#')) {
       take_until("\n", "", drafts);
-    } else if (Outcome refusal = read_line(drafts)) {
-      return refusal;
+    } else if (Status status = read_line(drafts); !status.ok()) {
+      return status;
     }
   }
-  return std::nullopt;
+  return {};
 }
 
 }  // namespace shoal

@@ -13,14 +13,14 @@ class InfluxParser : public Parser {
   explicit InfluxParser(const InputSettings& input)
       : ticks_per_second_(static_cast<double>(input.ticks_per_second.value_or(1'000'000'000))) {}
 
-  Outcome parse(std::string_view message, Drafts& drafts) override;
+  Status parse(std::string_view message, Drafts& drafts) override;
 
   // Whether the last message ended inside a string, which may hold a line break.
   bool ended_in_string() const { return ended_in_string_; }
 
  private:
-  Outcome read_line(Drafts& drafts);
-  Outcome read_value(Field& field, Drafts& drafts);
+  Status read_line(Drafts& drafts);
+  Status read_value(Field& field, Drafts& drafts);
   std::string_view take_until(std::string_view stops, std::string_view escapable, Drafts& drafts);
   bool skip(char wanted);
 

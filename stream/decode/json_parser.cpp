@@ -96,7 +96,7 @@ class JsonParser : public Parser {
         limits_(settings.limits),
         any_envelope_(input_.format == Format::automatic || input_.format == Format::json) {}
 
-  Outcome parse(std::string_view message, Drafts& drafts) override {
+  Status parse(std::string_view message, Drafts& drafts) override {
     drafts_ = &drafts;
     path_.leave(0);
     if (message.size() > kConfluentHeader && message.front() == '\0') message.remove_prefix(kConfluentHeader);
@@ -116,9 +116,9 @@ class JsonParser : public Parser {
     if (root.get(array) != simdjson::SUCCESS) return read_object(root);
     if (input_.format == Format::senml || (any_envelope_ && is_senml(array))) return read_senml(array);
     for (const Element element : array) {
-      if (Outcome refusal = read_object(element)) return refusal;
+      if (Status status = read_object(element); !status.ok()) return status;
     }
-    return std::nullopt;
+    return {};
   }
 
  private:
@@ -129,12 +129,12 @@ class JsonParser : public Parser {
     return dom_.parse(padded_.data(), json.size(), false).get(root);
   }
 
-  Outcome read_object(Element element) {
+  Status read_object(Element element) {
     Object object;
     if (element.get(object) != simdjson::SUCCESS || object.size() == 0)
       return unsupported(R"(expected a JSON object of variables, such as {"temp": 71.3})");
     Draft& draft = drafts_->add();
-    if (any_envelope_ && read_flat(object, draft.fields)) return std::nullopt;
+    if (any_envelope_ && read_flat(object, draft.fields)) return {};
     draft.fields.clear();
 
     const Format envelope = envelope_of(element);
@@ -148,11 +148,11 @@ class JsonParser : public Parser {
     const auto batch = member<Array>(element, "metrics");
     if (!batch) return read_metric(element, envelope, draft);
     for (bool first = true; const Element metric : *batch) {
-      if (Outcome refusal =
-              read_metric(metric, envelope, std::exchange(first, false) ? draft : drafts_->add()))
-        return refusal;
+      if (Status status = read_metric(metric, envelope, std::exchange(first, false) ? draft : drafts_->add());
+          !status.ok())
+        return status;
     }
-    return std::nullopt;
+    return {};
   }
 
   static bool read_flat(Object object, Snapshot& fields) {
@@ -168,18 +168,18 @@ class JsonParser : public Parser {
     return true;
   }
 
-  Outcome flatten(Element element, std::size_t depth, Snapshot& fields) {
-    if (Outcome refusal = drafts_->admit_name(path_.name())) return refusal;
+  Status flatten(Element element, std::size_t depth, Snapshot& fields) {
+    if (Status status = drafts_->admit_name(path_.name()); !status.ok()) return status;
     if (Field field; read_scalar(element, field)) {
       field.name = drafts_->keep(path_.name());
       fields.push_back(field);
-      return std::nullopt;
+      return {};
     }
     if (depth == limits_.nesting) return too_deep(limits_);
-    Outcome refusal;
+    Status status;
     const auto visit = [&](std::string_view step, Element child) {
       const std::size_t before = path_.enter(step);
-      if (!refusal) refusal = flatten(child, depth + 1, fields);
+      if (status.ok()) status = flatten(child, depth + 1, fields);
       path_.leave(before);
     };
     if (element.is_object()) {
@@ -187,13 +187,13 @@ class JsonParser : public Parser {
     } else {
       for (std::size_t i = 0; const Element child : Array(element)) visit(std::to_string(i++), child);
     }
-    return refusal;
+    return status;
   }
 
-  Outcome read_connect(Element envelope, Draft& draft) {
+  Status read_connect(Element envelope, Draft& draft) {
     const Element payload = envelope["payload"].value_unsafe();
     if (!payload.is_object()) return unsupported("expected a Kafka Connect payload that is a struct");
-    if (Outcome refusal = flatten(payload, 0, draft.fields)) return refusal;
+    if (Status status = flatten(payload, 0, draft.fields); !status.ok()) return status;
     logical_.clear();
     find_logical_types(envelope["schema"].value_unsafe());
     std::ranges::sort(logical_, {}, &Logical::name);
@@ -209,11 +209,11 @@ class JsonParser : public Parser {
         field = {field.name, decimal_from(bytes, *found->scale)};
       }
     }
-    return std::nullopt;
+    return {};
   }
 
   void find_logical_types(Element schema) {
-    if (drafts_->admit_name(path_.name())) return;  // No field has such a name.
+    if (!drafts_->admit_name(path_.name()).ok()) return;  // No field has such a name.
     const std::string_view type = member<std::string_view>(schema, "name").value_or("");
     if (type == "org.apache.kafka.connect.data.Decimal") {
       Field scale{};
@@ -232,14 +232,14 @@ class JsonParser : public Parser {
     }
   }
 
-  Outcome read_metric(Element metric, Format envelope, Draft& draft) {
+  Status read_metric(Element metric, Format envelope, Draft& draft) {
     const bool telegraf = envelope == Format::telegraf;
     const auto name = member<std::string_view>(metric, "name");
     const auto values = member<Element>(metric, telegraf ? "fields" : "value");
     if (!name || !values) return unsupported("expected a metric with a name and values");
     draft.measurement = *name;
     const std::size_t before = path_.enter(telegraf ? "" : "value");
-    if (Outcome refusal = flatten(*values, 0, draft.fields)) return refusal;
+    if (Status status = flatten(*values, 0, draft.fields); !status.ok()) return status;
     path_.leave(before);
     if (const auto tags = member<Object>(metric, telegraf ? "tags" : "labels")) {
       for (const auto [key, value] : *tags) {
@@ -255,11 +255,11 @@ class JsonParser : public Parser {
         return malformed(
             fmt::format("cannot read the timestamp {}; set input.time_format", in_quotes(field.text)));
     }
-    return std::nullopt;
+    return {};
   }
 
   // RFC 8428. Readings in a row that have one time make one draft.
-  Outcome read_senml(Array pack) {
+  Status read_senml(Array pack) {
     std::string_view base_name;
     double base_time = 0;
     double base_value = 0;
@@ -285,7 +285,7 @@ class JsonParser : public Parser {
       }
       const std::string name = fmt::format("{}{}", by_base_name ? "" : base_name,
                                            member<std::string_view>(entry, "n").value_or(""));
-      if (Outcome refusal = drafts_->admit_name(name)) return refusal;
+      if (Status status = drafts_->admit_name(name); !status.ok()) return status;
       field.name = name.empty() ? "value" : drafts_->keep(name);
 
       const std::pair at{base_time + member<double>(entry, "t").value_or(0), by_base_name ? base_name : ""};
@@ -297,7 +297,7 @@ class JsonParser : public Parser {
       }
       draft->fields.push_back(field);
     }
-    return std::nullopt;
+    return {};
   }
 
   struct Logical {

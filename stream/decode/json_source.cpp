@@ -20,8 +20,8 @@ class JsonSource : public DraftSource {
       if (first == '{' || (first == '[' && (in_array_ || starts_pack()))) {
         const std::size_t length = value_end(0);
         // The parser copies the text.
-        if (const Outcome refusal = parser_->parse(input_.ahead(0).substr(0, length), drafts))
-          fail(refusal->reason);
+        if (const Status status = parser_->parse(input_.ahead(0).substr(0, length), drafts); !status.ok())
+          fail(status.refusal().reason);
         input_.skip(length);
         return true;
       }

@@ -9,7 +9,7 @@
 #include <system_error>
 #include <utility>
 
-#include "stream/snapshot.h"
+#include "stream/record/record.h"
 
 namespace shoal {
 namespace {

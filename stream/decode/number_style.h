@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "stream/snapshot.h"
+#include "stream/record/record.h"
 
 namespace shoal {
 

@@ -40,9 +40,9 @@ std::string_view Drafts::keep(std::string_view text) {
   return {copy, std::ranges::copy(text, copy).out};
 }
 
-Outcome Drafts::admit_name(std::string_view name) const {
+Status Drafts::admit_name(std::string_view name) const {
   if (name.size() > limits_.name_bytes) return name_too_long(name, limits_);
-  if (kept_bytes_ / kMostGrowth <= limits_.message_bytes) return std::nullopt;
+  if (kept_bytes_ / kMostGrowth <= limits_.message_bytes) return {};
   return Refusal{Cause::limit,
                  fmt::format("its names in full take over {} times limits.message_bytes", kMostGrowth)};
 }

@@ -41,7 +41,7 @@ class Drafts {
   // A copy that lasts until clear().
   std::string_view keep(std::string_view text);
   // Short messages can spell very many long names, so each one must pass this before it is kept.
-  Outcome admit_name(std::string_view name) const;
+  Status admit_name(std::string_view name) const;
 
  private:
   Limits limits_;
@@ -59,7 +59,7 @@ class Parser {
 
   // Gets what parse() will need from elsewhere.
   virtual std::optional<NotNow> prepare(std::string_view /*message*/) { return std::nullopt; }
-  virtual Outcome parse(std::string_view message, Drafts& drafts) = 0;
+  virtual Status parse(std::string_view message, Drafts& drafts) = 0;
 };
 
 // Each refers to the settings for as long as it lives.

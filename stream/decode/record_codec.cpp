@@ -31,7 +31,7 @@ std::string encode_record(const Record& record) {
   return bytes;
 }
 
-Outcome decode_record(std::string_view bytes, Record& record) {
+Status decode_record(std::string_view bytes, Record& record) {
   ByteReader reader(bytes);
   bool sound = reader.take(kVersion.size()) == kVersion;
   record.system = reader.text();
@@ -42,7 +42,7 @@ Outcome decode_record(std::string_view bytes, Record& record) {
     record.fields.push_back({name, std::bit_cast<Value>(reader.word<std::uint64_t>())});
     sound = is_utf8(name);
   }
-  if (sound && !reader.failed() && reader.left() == 0 && is_utf8(record.system)) return std::nullopt;
+  if (sound && !reader.failed() && reader.left() == 0 && is_utf8(record.system)) return {};
   return foreign();
 }
 
@@ -68,14 +68,14 @@ void RecordLog::append(const Record& record) {
   for (const Field& field : record.fields) put(field.value);
 }
 
-Outcome decode_logged(std::string_view entry, Record& record) {
+Status decode_logged(std::string_view entry, Record& record) {
   if (!entry.starts_with(kTimed) && !entry.starts_with(kTimeless)) return decode_record(entry, record);
   if (entry.size() != kRepeatHead + record.fields.size() * sizeof(Value)) return foreign();
   ByteReader reader(entry.substr(1));
   record.time = reader.word<Time>();
   if (entry.starts_with(kTimeless)) record.time.reset();
   for (Field& field : record.fields) field.value = std::bit_cast<Value>(reader.word<std::uint64_t>());
-  return std::nullopt;
+  return {};
 }
 
 }  // namespace shoal

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "stream/snapshot.h"
+#include "stream/record/record.h"
 
 namespace shoal {
 
@@ -15,7 +15,7 @@ namespace shoal {
 std::string encode_record(const Record& record);
 
 // The record's names point into `bytes`.
-Outcome decode_record(std::string_view bytes, Record& record);
+Status decode_record(std::string_view bytes, Record& record);
 
 // One system's records, each a counted text. One that has the names of the last gives only its time and
 // values.
@@ -32,6 +32,6 @@ class RecordLog {
 };
 
 // An entry of such a log. `record` still holds the one before.
-Outcome decode_logged(std::string_view entry, Record& record);
+Status decode_logged(std::string_view entry, Record& record);
 
 }  // namespace shoal

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "stream/decode/time_text.h"
-#include "stream/field_names.h"
+#include "stream/record/field_names.h"
 
 namespace shoal {
 namespace {
@@ -77,7 +77,7 @@ Selection::Selection(const Settings& settings)
       include_(escaped(input_.include)),
       exclude_(escaped(input_.exclude)) {}
 
-Outcome Selection::find_system(Draft& draft, std::string_view key, Drafts& drafts, Record& record) const {
+Status Selection::find_system(Draft& draft, std::string_view key, Drafts& drafts, Record& record) const {
   record.system = key.empty() ? kUnkeyedSystem : key;
   if (input_.system_name) record.system = *input_.system_name;
   if (input_.system) {
@@ -86,13 +86,13 @@ Outcome Selection::find_system(Draft& draft, std::string_view key, Drafts& draft
       return unsupported(fmt::format("no field or tag {} names the system", in_quotes(*input_.system)));
   }
   if (record.system.size() > limits_.name_bytes) return name_too_long(record.system, limits_);
-  if (is_printable(record.system)) return std::nullopt;
+  if (is_printable(record.system)) return {};
   return unsupported(input_.system ? "the system's name must be printable UTF-8 text"
                                    : "the key names the system, so it must be printable UTF-8 text; "
                                      "input.system can name a field instead");
 }
 
-Outcome Selection::find_time(Draft& draft, const Message& message, Record& record) const {
+Status Selection::find_time(Draft& draft, const Message& message, Record& record) const {
   const auto unreadable = [](const Field& field) {
     return malformed(
         fmt::format("cannot be sure of the time {} in {}; set input.time_format, as in %d/%m/%Y %H:%M",
@@ -123,11 +123,11 @@ Outcome Selection::find_time(Draft& draft, const Message& message, Record& recor
   }
   if (!input_.interval) {
     if (record.time == kAbsurdTime) record.time.reset();  // A snapshot can do without.
-    return std::nullopt;
+    return {};
   }
   if (!record.time) record.time = sent;
   if (!record.time) return unsupported("input.interval needs a time; name its field in input.time");
-  return std::nullopt;
+  return {};
 }
 
 // A row such as `sensor=t1, value=20` is a reading of t1.
@@ -152,8 +152,8 @@ void Selection::take_name_fields(Draft& draft, Drafts& drafts) const {
                 [](const Field& field) { return field.value.is_date() || is_time_name(field.name); });
 }
 
-Outcome Selection::name_variables(Draft& draft, Drafts& drafts) {
-  if (draft.measurement.empty() && draft.tags.empty()) return std::nullopt;
+Status Selection::name_variables(Draft& draft, Drafts& drafts) {
+  if (draft.measurement.empty() && draft.tags.empty()) return {};
   if (!is_utf8(draft.measurement)) return malformed("a variable's name is not UTF-8");
   std::ranges::sort(draft.tags);
   for (Field& field : draft.fields) {
@@ -164,10 +164,10 @@ Outcome Selection::name_variables(Draft& draft, Drafts& drafts) {
       name_.append(tag.name).append(1, '=').append(tag.value);
     }
     if (!draft.tags.empty()) name_ += '}';
-    if (Outcome refusal = drafts.admit_name(name_)) return refusal;
+    if (Status status = drafts.admit_name(name_); !status.ok()) return status;
     field.name = drafts.keep(name_);
   }
-  return std::nullopt;
+  return {};
 }
 
 void Selection::filter(Snapshot& fields) {
@@ -190,11 +190,11 @@ Decoded Selection::apply(Drafts& drafts, const Message& message) {
   for (Draft& draft : drafts.all()) {
     if (count == records_.size()) records_.emplace_back();
     Record& record = records_[count];
-    Outcome refusal = find_system(draft, message.key, drafts, record);
-    if (!refusal) refusal = find_time(draft, message, record);
-    if (refusal) return std::move(*refusal);
+    Status status = find_system(draft, message.key, drafts, record);
+    if (status.ok()) status = find_time(draft, message, record);
+    if (!status.ok()) return status.refusal();
     take_name_fields(draft, drafts);
-    if ((refusal = name_variables(draft, drafts))) return std::move(*refusal);
+    if (status = name_variables(draft, drafts); !status.ok()) return status.refusal();
     filter(draft.fields);
     record.fields.swap(draft.fields);
     if (!record.fields.empty()) ++count;

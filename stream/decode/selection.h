@@ -17,10 +17,10 @@ class Selection {
   Decoded apply(Drafts& drafts, const Message& message);
 
  private:
-  Outcome find_system(Draft& draft, std::string_view key, Drafts& drafts, Record& record) const;
-  Outcome find_time(Draft& draft, const Message& message, Record& record) const;
+  Status find_system(Draft& draft, std::string_view key, Drafts& drafts, Record& record) const;
+  Status find_time(Draft& draft, const Message& message, Record& record) const;
   void take_name_fields(Draft& draft, Drafts& drafts) const;
-  Outcome name_variables(Draft& draft, Drafts& drafts);
+  Status name_variables(Draft& draft, Drafts& drafts);
   void filter(Snapshot& fields);
 
   const InputSettings& input_;

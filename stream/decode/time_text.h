@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "config/settings.h"
-#include "stream/snapshot.h"
+#include "stream/record/record.h"
 
 namespace shoal {
 

@@ -10,7 +10,7 @@
 
 #include "stream/kafka/library.h"
 #include "stream/kafka/secrets.h"
-#include "stream/log.h"
+#include "stream/log/log.h"
 
 namespace shoal {
 namespace {

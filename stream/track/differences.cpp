@@ -18,13 +18,13 @@ struct TopGroup {
   Names members;
 };
 
-Link link_of(const Picture& picture, const Picture::Merge& merge) {
+Link link_of(const ReferenceWindow& picture, const ReferenceWindow::Merge& merge) {
   Link link;
   for (const Members& part : merge.parts) link.parts.push_back(picture.names(part));
   return link;
 }
 
-Link link_of(const Picture& picture, const Picture::Arrow& flow) {
+Link link_of(const ReferenceWindow& picture, const ReferenceWindow::Arrow& flow) {
   return {{picture.names(flow.from), picture.names(flow.to)}, flow.delay};
 }
 
@@ -51,12 +51,12 @@ Link halves(const Names& names) {
 // Gains are the losses in the other direction, undone.
 class Losses {
  public:
-  Losses(Gauge& with, Gauge& lacking) : with_(with), lacking_(lacking) {}
+  Losses(LinkMeter& with, LinkMeter& lacking) : with_(with), lacking_(lacking) {}
 
   std::vector<Difference> find(const KnownGroups& known) {
     for (const auto& [name, members] : known) in_known_group(name, members);
     for (const TopGroup& group : top_groups(with_.picture())) in_group(group);
-    for (const Picture::Arrow& flow : with_.picture().flows) in_flow(link_of(with_.picture(), flow));
+    for (const ReferenceWindow::Arrow& flow : with_.picture().flows) in_flow(link_of(with_.picture(), flow));
     return std::move(found_);
   }
 
@@ -64,7 +64,7 @@ class Losses {
 
   // Groups that are as tightly tied as before, but in other joint states.
   std::vector<Difference> changed_patterns() {
-    for (const Picture::Merge& merge : with_.picture().merges) {
+    for (const ReferenceWindow::Merge& merge : with_.picture().merges) {
       const Link link = link_of(with_.picture(), merge);
       const auto both = joins_lone_variables(link) ? measure(link) : std::nullopt;
       if (!both || both->first.bits > 2 * both->second.bits || both->second.bits > 2 * both->first.bits)
@@ -84,9 +84,9 @@ class Losses {
  private:
   using Both = std::pair<Strength, Strength>;
 
-  static std::vector<TopGroup> top_groups(const Picture& picture) {
+  static std::vector<TopGroup> top_groups(const ReferenceWindow& picture) {
     std::vector<TopGroup> groups;
-    for (const Picture::Merge& merge : picture.merges) {
+    for (const ReferenceWindow::Merge& merge : picture.merges) {
       if (merge.top_level) groups.push_back({merge.id, link_of(picture, merge).variables()});
     }
     return groups;
@@ -161,7 +161,7 @@ class Losses {
   // Events name only the variables of broken ties: a top-level group may also hold marginal members.
   void in_group(const TopGroup& group) {
     std::vector<Broken> broken;  // The last merge first.
-    for (const Picture::Merge& merge : with_.picture().merges) {
+    for (const ReferenceWindow::Merge& merge : with_.picture().merges) {
       const Link link = link_of(with_.picture(), merge);
       const auto both = overlap(link.parts.front(), group.members) ? lost(link) : std::nullopt;
       if (both) broken.insert(broken.begin(), {merge.id, link, *both});
@@ -212,7 +212,7 @@ class Losses {
   }
 
   void in_flow(const Link& flow) {
-    const auto still_reported = [&](const Picture::Arrow& other) {
+    const auto still_reported = [&](const ReferenceWindow::Arrow& other) {
       return runs_alongside(flow, link_of(lacking_.picture(), other));
     };
     if (const auto both = lost(flow);
@@ -245,14 +245,15 @@ class Losses {
     return pattern_difference(members, side);
   }
 
-  Gauge& with_;
-  Gauge& lacking_;
+  LinkMeter& with_;
+  LinkMeter& lacking_;
   std::vector<Difference> found_;
   Names fading_;
 };
 
 // A flow that appears where the opposite one has gone is one event, not two.
-void pair_reversals(const Picture& earlier, std::vector<Difference>& gains, std::vector<Difference>& losses) {
+void pair_reversals(const ReferenceWindow& earlier, std::vector<Difference>& gains,
+                    std::vector<Difference>& losses) {
   for (Difference& gain : gains) {
     if (gain.link.delay == 0) continue;
     const Link opposite = reversed(gain.link);
@@ -262,7 +263,7 @@ void pair_reversals(const Picture& earlier, std::vector<Difference>& gains, std:
     if (std::erase_if(losses, is_opposite) > 0) {
       gain.event.type = EventType::flow_reversed;
     } else {
-      gain.may_reverse = std::ranges::any_of(earlier.flows, [&](const Picture::Arrow& flow) {
+      gain.may_reverse = std::ranges::any_of(earlier.flows, [&](const ReferenceWindow::Arrow& flow) {
         return runs_alongside(link_of(earlier, flow), opposite);
       });
     }
@@ -280,7 +281,7 @@ bool Difference::resembles(const Difference& other) const {
   return reversal && runs_alongside(link, reversed(other.link));
 }
 
-Differences find_differences(Gauge& earlier, Gauge& later, const KnownGroups& known) {
+Differences find_differences(LinkMeter& earlier, LinkMeter& later, const KnownGroups& known) {
   Losses losses(earlier, later);
   std::vector<Difference> found = losses.find(known);
   std::vector<Difference> gains = Losses(later, earlier).find(known);

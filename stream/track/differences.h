@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "stream/track/event.h"
-#include "stream/track/gauge.h"
+#include "stream/track/link_meter.h"
 
 namespace shoal {
 
@@ -38,6 +38,6 @@ struct Differences {
 };
 
 // Measures every tie and flow that either window's analysis found in both windows.
-Differences find_differences(Gauge& earlier, Gauge& later, const KnownGroups& known);
+Differences find_differences(LinkMeter& earlier, LinkMeter& later, const KnownGroups& known);
 
 }  // namespace shoal

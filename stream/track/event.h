@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "estimators/level_watch.h"
-#include "stream/track/names.h"
+#include "stream/record/names.h"
+#include "stream/track/level_watch.h"
 
 namespace shoal {
 

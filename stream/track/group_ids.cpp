@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "stream/text.h"
+#include "stream/record/text.h"
 
 namespace shoal {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "stream/report.h"
+#include "stream/report/report.h"
 
 namespace shoal {
 

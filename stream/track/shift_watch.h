@@ -6,10 +6,10 @@
 #include <span>
 #include <string>
 
-#include "estimators/level_watch.h"
-#include "stream/coded_window.h"
-#include "stream/report.h"
+#include "stream/coding/coded_window.h"
+#include "stream/report/report.h"
 #include "stream/track/event.h"
+#include "stream/track/level_watch.h"
 
 namespace shoal {
 

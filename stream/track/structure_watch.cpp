@@ -11,14 +11,14 @@ constexpr std::uint64_t kLastingParts = 10;
 
 }  // namespace
 
-std::vector<Event> StructureWatch::follow(Picture picture, const WindowSummary& window, const Names& shifted,
-                                          const Settings& settings) {
+std::vector<Event> StructureWatch::follow(ReferenceWindow picture, const WindowSummary& window,
+                                          const Names& shifted, const Settings& settings) {
   std::vector<Event> events;
   if (reference_) {
-    Gauge earlier(*reference_, settings.analysis.flow.max_delay);
-    Gauge now(picture, settings.analysis.flow.max_delay);
+    LinkMeter earlier(*reference_, settings.analysis.flow.max_delay);
+    LinkMeter now(picture, settings.analysis.flow.max_delay);
     auto [differences, fading] = find_differences(earlier, now, settings.known_groups);
-    for (const Sighting& known : announced_) {
+    for (const Detection& known : announced_) {
       if (known.difference.kind == Difference::Kind::loss)
         fading = without(fading, known.difference.event.variables);
     }
@@ -35,9 +35,9 @@ std::vector<Event> StructureWatch::follow(Picture picture, const WindowSummary& 
 
 void StructureWatch::weigh(std::vector<Difference> differences, const Names& unsettled,
                            const WindowSummary& window, std::vector<Event>& events) {
-  std::vector<Sighting> still_pending;
+  std::vector<Detection> still_pending;
   for (Difference& difference : differences) {
-    const auto same = [&](const Sighting& other) { return other.difference.resembles(difference); };
+    const auto same = [&](const Detection& other) { return other.difference.resembles(difference); };
     if (std::ranges::any_of(announced_, same)) continue;
     const auto seen = std::ranges::find_if(pending_, same);
     const std::uint64_t since = seen == pending_.end() ? window.last : seen->at;
@@ -65,10 +65,11 @@ bool StructureWatch::renewal_due(const WindowSummary& window, bool in_flux) cons
 }
 
 // A change that came and went within one window would otherwise leave its announcement standing.
-void StructureWatch::settle_announced(Gauge& now, const WindowSummary& window, std::vector<Event>& events) {
-  std::erase_if(announced_, [&](const Sighting& sighting) {
-    if (sighting.at >= window.first) return false;
-    const Difference& difference = sighting.difference;
+void StructureWatch::settle_announced(LinkMeter& now, const WindowSummary& window,
+                                      std::vector<Event>& events) {
+  std::erase_if(announced_, [&](const Detection& detection) {
+    if (detection.at >= window.first) return false;
+    const Difference& difference = detection.difference;
     const std::optional<Strength> strength = now.strength(difference.link);
     if (!strength || difference.kind == Difference::Kind::pattern) return true;
     const bool is_undone = difference.kind == Difference::Kind::gain

@@ -6,7 +6,7 @@
 
 #include "config/settings.h"
 #include "stream/track/differences.h"
-#include "stream/track/picture.h"
+#include "stream/track/reference_window.h"
 
 namespace shoal {
 
@@ -16,7 +16,7 @@ namespace shoal {
 class StructureWatch {
  public:
   // `shifted` are the signals whose levels have moved within this window.
-  std::vector<Event> follow(Picture picture, const WindowSummary& window, const Names& shifted,
+  std::vector<Event> follow(ReferenceWindow picture, const WindowSummary& window, const Names& shifted,
                             const Settings& settings);
 
   bool operator==(const StructureWatch&) const = default;
@@ -26,11 +26,11 @@ class StructureWatch {
   }
 
  private:
-  struct Sighting {
+  struct Detection {
     Difference difference;
     std::uint64_t at = 0;  // The last snapshot of the window that first showed it, or announced it.
 
-    bool operator==(const Sighting&) const = default;
+    bool operator==(const Detection&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
       archive(difference, at);
@@ -40,11 +40,11 @@ class StructureWatch {
   void weigh(std::vector<Difference> differences, const Names& unsettled, const WindowSummary& window,
              std::vector<Event>& events);
   [[nodiscard]] bool renewal_due(const WindowSummary& window, bool in_flux) const;
-  void settle_announced(Gauge& now, const WindowSummary& window, std::vector<Event>& events);
+  void settle_announced(LinkMeter& now, const WindowSummary& window, std::vector<Event>& events);
 
-  std::optional<Picture> reference_;
-  std::vector<Sighting> pending_;
-  std::vector<Sighting> announced_;           // Since the reference, or within it.
+  std::optional<ReferenceWindow> reference_;
+  std::vector<Detection> pending_;
+  std::vector<Detection> announced_;          // Since the reference, or within it.
   std::optional<std::uint64_t> outdated_at_;  // When the variables were first unlike the reference's.
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "config/settings.h"
-#include "stream/coded_window.h"
-#include "stream/report.h"
+#include "stream/coding/coded_window.h"
+#include "stream/report/report.h"
 #include "stream/track/group_ids.h"
 #include "stream/track/shift_watch.h"
 #include "stream/track/structure_watch.h"

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "kernels/backend.h"
-#include "stream/view/scene.h"
+#include "stream/view/window_view.h"
 
 namespace shoal {
 namespace {

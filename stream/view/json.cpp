@@ -14,7 +14,7 @@ using Json = nlohmann::json;
 // A file's name may be any bytes.
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-Scene::Text kept(const Json& json) {
+WindowView::Text kept(const Json& json) {
   std::string text = dump(json);
   text.shrink_to_fit();
   return std::make_shared<std::string>(std::move(text));
@@ -67,7 +67,7 @@ std::string trace_json(const Trace& trace) {
 
 }  // namespace
 
-Scene make_scene(const Report& report, const CodedWindow& window, std::optional<std::int64_t> reported) {
+WindowView make_view(const Report& report, const CodedWindow& window, std::optional<std::int64_t> reported) {
   return {.first = window.summary.first,
           .last = window.summary.last,
           .events = report.events.size(),
@@ -97,35 +97,35 @@ std::string to_json(const Overview& overview) {
 std::string timeline_json(const std::string& system, const History& history) {
   std::vector<std::string_view> rosters;
   std::vector<std::string> windows;
-  for (const Scene& scene : history.scenes()) {
-    if (rosters.empty() || rosters.back().data() != scene.roster->data()) rosters.emplace_back(*scene.roster);
+  for (const WindowView& view : history.views()) {
+    if (rosters.empty() || rosters.back().data() != view.roster->data()) rosters.emplace_back(*view.roster);
     windows.push_back(fmt::format(R"({{"roster":{},"detailed":{},{})", rosters.size() - 1,
-                                  scene.detail != nullptr, std::string_view(*scene.outline).substr(1)));
+                                  view.detail != nullptr, std::string_view(*view.outline).substr(1)));
   }
   return fmt::format(R"({{"system":{},"thinned_events":{},"rosters":[{}],"windows":[{}]}})", dump(system),
                      history.thinned_events(), fmt::join(rosters, ","), fmt::join(windows, ","));
 }
 
-std::string detail_json(const Scene& scene) {
-  const Detail& detail = *scene.detail;
+std::string detail_json(const WindowView& view) {
+  const Detail& detail = *view.detail;
   std::vector<std::string> traces;
   for (const Trace& trace : detail.traces) traces.push_back(trace_json(trace));
   return fmt::format(R"({{"first":{},"last":{},"stride":{},"signals":[{}],"paired":[{}],"shared":[{}]}})",
-                     scene.first, scene.last, detail.stride, fmt::join(traces, ","),
+                     view.first, view.last, detail.stride, fmt::join(traces, ","),
                      fmt::join(detail.paired, ","), fmt::join(detail.shared, ","));
 }
 
 std::string error_json(const std::string& message) { return dump({{"error", message}}); }
 
-std::string to_json(const Board& board) {
-  const Scene::Text populations = board.populations();
-  const Overview overview{.systems = board.listings(), .has_populations = populations != nullptr};
+std::string to_json(const PageStore& store) {
+  const WindowView::Text populations = store.populations();
+  const Overview overview{.systems = store.listings(), .has_populations = populations != nullptr};
   std::vector<std::string> systems;
   for (const Listing& system : overview.systems) {
-    const History history = board.history(system.name).value();
+    const History history = store.history(system.name).value();
     std::vector<std::string> details;
-    for (const Scene& scene : history.scenes()) {
-      if (scene.detail) details.push_back(detail_json(scene));
+    for (const WindowView& view : history.views()) {
+      if (view.detail) details.push_back(detail_json(view));
     }
     systems.push_back(fmt::format(R"({{"timeline":{},"details":[{}]}})", timeline_json(system.name, history),
                                   fmt::join(details, ",")));

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "stream/view/board.h"
+#include "stream/view/page_store.h"
 
 // The documents that the page reads, from the API or from within its own file.
 namespace shoal {
@@ -18,10 +18,10 @@ struct Overview {
 
 std::string to_json(const Overview& overview);
 std::string timeline_json(const std::string& system, const History& history);
-std::string detail_json(const Scene& scene);  // It has a detail.
+std::string detail_json(const WindowView& view);  // It has a detail.
 std::string error_json(const std::string& message);
 
-// Everything on the board.
-std::string to_json(const Board& board);
+// Everything on the store.
+std::string to_json(const PageStore& store);
 
 }  // namespace shoal

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <string>
 
-#include "estimators/analysis.h"
-#include "estimators/networks/transfer_matrix.h"
+#include "estimators/analysis/analysis.h"
+#include "estimators/flow/transfer_matrix.h"
 #include "tests/benchmarks/bench.h"
 #include "tests/support/backends.h"
 #include "tests/support/systems.h"
@@ -49,35 +49,33 @@ AnalysisOptions exhaustive() {
 
 void every_subset(benchmark::State& state, const Shape& shape, Engine& engine) {
   const Frame frame = shape.make();
-  Workplace place{engine, "", ignore_progress, {}};
-  while (state.KeepRunning()) benchmark::DoNotOptimize(rank(frame, exhaustive(), {}, place));
+  ExecutionContext context{engine, "", ignore_progress, {}};
+  while (state.KeepRunning()) benchmark::DoNotOptimize(rank(frame, exhaustive(), {}, context));
 }
 
 void sliding(benchmark::State& state, const Shape& shape, Engine& engine) {
   constexpr Row kHop = 10;
   const Frame frame = shape.make(kHop * state.max_iterations);
-  Workplace place{engine, "sliding", ignore_progress, {}};
-  rank(rows_of(frame, 0, shape.rows), exhaustive(), {}, place);
+  ExecutionContext context{engine, "sliding", ignore_progress, {}};
+  rank(rows_of(frame, 0, shape.rows), exhaustive(), {}, context);
   for (Row first = kHop; state.KeepRunning(); first += kHop) {
-    benchmark::DoNotOptimize(rank(rows_of(frame, first, shape.rows), exhaustive(), {}, place));
+    benchmark::DoNotOptimize(rank(rows_of(frame, first, shape.rows), exhaustive(), {}, context));
   }
 }
 
 void report(benchmark::State& state, const Shape& shape, Engine& engine) {
-  Observations window{shape.make(), std::vector<std::uint64_t>(shape.rows)};
-  std::iota(window.steps.begin(), window.steps.end(), 0);
-  Workplace place{engine, "", ignore_progress, {}};
-  while (state.KeepRunning()) benchmark::DoNotOptimize(analyze(window, {}, place));
+  const Observations window{.frame = shape.make()};
+  ExecutionContext context{engine, "", ignore_progress, {}};
+  while (state.KeepRunning()) benchmark::DoNotOptimize(analyze(window, {}, context));
 }
 
 void all_pairs(benchmark::State& state, const Shape& shape, Engine& engine) {
   std::vector<Symbols> signals;
   for (Column& column : shape.make()) signals.push_back(std::move(column.symbols));
-  std::vector<std::uint64_t> steps(shape.rows);
-  std::iota(steps.begin(), steps.end(), 0);
-  Workplace place{engine, "", ignore_progress, {}};
+
+  ExecutionContext context{engine, "", ignore_progress, {}};
   const NetworkOptions bare{.estimator = Estimator::plugin, .delay = {}};
-  while (state.KeepRunning()) benchmark::DoNotOptimize(transfer_matrix(signals, steps, {}, bare, {}, place));
+  while (state.KeepRunning()) benchmark::DoNotOptimize(transfer_matrix(signals, {}, {}, bare, {}, context));
 }
 
 // Not a timing: how much of the exhaustive search's best fifty HyReSS returns, over ten systems.
@@ -85,7 +83,7 @@ void hyress_recall(benchmark::State& state, Index index) {
   constexpr std::size_t kSystems = 10;
   constexpr RankOptions kBestFifty{50, false};
   Engine engine({});
-  Workplace place{engine, "", ignore_progress, {}};
+  ExecutionContext context{engine, "", ignore_progress, {}};
   while (state.KeepRunning()) {
     for (std::size_t seed = 0; seed < kSystems; ++seed) {
       Random random(seed);
@@ -94,11 +92,11 @@ void hyress_recall(benchmark::State& state, Index index) {
       random.shuffle(frame);
       AnalysisOptions options = exhaustive();
       options.structure.index = index;
-      const Ranking truth = rank(frame, options, kBestFifty, place);
+      const Ranking truth = rank(frame, options, kBestFifty, context);
       options.structure.search = Search::hyress;
       for (const std::uint64_t budget : {2000, 5000, 22'000, 100'000}) {
         options.structure.evaluations = budget;
-        const Ranking found = rank(frame, options, kBestFifty, place);
+        const Ranking found = rank(frame, options, kBestFifty, context);
         const auto right = std::ranges::count_if(found.subsets, [&](const ScoredSubset& subset) {
           return std::ranges::count(truth.subsets, subset) > 0;
         });

@@ -4,7 +4,7 @@
 
 #include "stream/decode/decoder.h"
 #include "stream/decode/file_reader.h"
-#include "stream/system_stream.h"
+#include "stream/pipeline/system_stream.h"
 #include "tests/benchmarks/bench.h"
 
 namespace shoal::testing {

@@ -7,7 +7,7 @@
 #include <csignal>
 
 #include "stream/kafka/producer.h"
-#include "stream/log.h"
+#include "stream/log/log.h"
 
 namespace shoal::testing {
 namespace {

@@ -1,7 +1,7 @@
-#include "estimators/calibration.h"
+#include "estimators/significance/calibration.h"
 
-#include "estimators/combinations.h"
-#include "estimators/system.h"
+#include "estimators/groups/system.h"
+#include "estimators/information/combinations.h"
 #include "tests/support/analyses.h"
 #include "tests/support/catch.h"
 #include "tests/support/definitions.h"
@@ -11,8 +11,8 @@ namespace shoal::testing {
 namespace {
 
 Findings borrowing(const Frame& frame, const Calibration& calibration, const AnalysisOptions& options = {}) {
-  Workplace place{cpu_engine(), "", ignore_progress, {}};
-  return analyze(unbroken(frame), options, place, &calibration);
+  ExecutionContext context{cpu_engine(), "", ignore_progress, {}};
+  return analyze(unbroken(frame), options, context, &calibration);
 }
 
 Frame strangers(Random& random, std::size_t width, std::size_t rows) {
@@ -56,9 +56,9 @@ TEST_CASE("a borrowed bar decides, and spares most subsets their surrogates") {
   const Coverage spared = borrowing(frame, alone.calibration).coverage;
   CHECK(spared.screened_out > spared.evaluated * 9 / 10);
 
-  const auto raised = [&](std::vector<Bar> Calibration::* bars) {
+  const auto raised = [&](std::vector<NullDistribution> Calibration::* bars) {
     Calibration calibration = alone.calibration;
-    for (Bar& bar : calibration.*bars) std::ranges::fill(bar.ceilings, 1e6);
+    for (NullDistribution& bar : calibration.*bars) std::ranges::fill(bar.max_statistics, 1e6);
     return borrowing(frame, calibration);
   };
   CHECK(raised(&Calibration::of_groups).groups.empty());
@@ -107,11 +107,11 @@ TEST_CASE("a borrower tests the lender's larger subsets on its own rows") {
 }
 
 TEST_CASE("a bar serves only a family of about its size") {
-  const std::vector<Bar> bars{{1000, {}}, {400, {}}, {10, {}}};
-  CHECK(bar_for(bars, 1300) == nullptr);
-  CHECK(bar_for(bars, 600) == bars.data());
-  CHECK(bar_for(bars, 450) == &bars[1]);
-  CHECK(bar_for(bars, 50) == nullptr);
+  const std::vector<NullDistribution> bars{{1000, {}}, {400, {}}, {10, {}}};
+  CHECK(null_for(bars, 1300) == nullptr);
+  CHECK(null_for(bars, 600) == bars.data());
+  CHECK(null_for(bars, 450) == &bars[1]);
+  CHECK(null_for(bars, 50) == nullptr);
 }
 
 TEST_CASE("windows share a calibration unless their signals have changed character") {

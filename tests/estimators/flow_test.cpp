@@ -1,7 +1,7 @@
-#include "estimators/flow.h"
+#include "estimators/flow/flow.h"
 
-#include "estimators/group_state.h"
-#include "estimators/transitions.h"
+#include "estimators/flow/transitions.h"
+#include "estimators/groups/group_state.h"
 #include "tests/support/analyses.h"
 #include "tests/support/catch.h"
 #include "tests/support/definitions.h"
@@ -25,8 +25,7 @@ Arrows arrows(const Frame& frame, bool conditional = true) {
 }  // namespace
 
 TEST_CASE("no transition crosses a gap") {
-  CHECK(reachable_rows(std::vector<std::uint64_t>{0, 1, 2, 3, 5, 6, 9, 10, 11}, 2) ==
-        std::vector<Row>{2, 3, 8});
+  CHECK(reachable_rows(std::vector<Row>{4, 6}, 9, 2) == std::vector<Row>{2, 3, 8});
 
   // In runs of two steps, each run's first value is the source's last in the run before.
   Random random(1);
@@ -36,7 +35,7 @@ TEST_CASE("no transition crosses a gap") {
   AnalysisOptions options;
   options.flow.max_delay = 1;
   CHECK(analyzed(window, options).flows.size() == 1);
-  for (std::uint64_t& step : window.steps) step += step / 2;
+  for (Row row = 2; row < row_count(window.frame); row += 2) window.breaks.push_back(row);
   CHECK(analyzed(window, options).flows.empty());
 }
 

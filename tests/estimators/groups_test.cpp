@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "estimators/peaks.h"
+#include "estimators/significance/familywise_test.h"
 #include "tests/support/analyses.h"
 #include "tests/support/backends.h"
 #include "tests/support/catch.h"
@@ -171,7 +171,7 @@ TEST_CASE("findings do not depend on the back end or the number of threads") {
   Engine engine({.backend = BackendChoice::cuda, .on_fallback = {}}, [&] { return open_backend(name); });
   CHECK(analyzed(window, options, engine) == expected);
 
-  Workplace place{engine, "", ignore_progress, {}};
+  ExecutionContext place{engine, "", ignore_progress, {}};
   const Findings borrowing = analyze(window, options, place, &expected.calibration);
   CHECK(borrowing.groups == expected.groups);
   CHECK(borrowing.flows == expected.flows);
@@ -207,7 +207,7 @@ TEST_CASE("a known group is scored as it is named, and its loose members are lis
 }
 
 TEST_CASE("p counts the surrogates whose best reaches a score, among the tests still standing") {
-  Peaks peaks(10, 2);
+  FamilywiseTest peaks(10, 2);
   peaks.add(0, 5, {0, 1});
   peaks.add(1, 5, {2, 3});
   peaks.add(2, 6, {4, 5});

@@ -1,9 +1,9 @@
 #include <numbers>
 
-#include "estimators/networks/information_matrix.h"
-#include "estimators/networks/information_study.h"
-#include "estimators/networks/populations.h"
-#include "estimators/networks/transfer_matrix.h"
+#include "estimators/flow/transfer_matrix.h"
+#include "estimators/information/information_matrix.h"
+#include "estimators/information/information_study.h"
+#include "estimators/populations/populations.h"
 #include "tests/support/analyses.h"
 #include "tests/support/catch.h"
 #include "tests/support/definitions.h"
@@ -33,12 +33,12 @@ Frame complete_rows(const std::vector<Symbols>& signals) {
   return frame;
 }
 
-Codable discrete(const std::vector<Symbols>& signals) {
-  return {signals.front().size(), std::vector(signals.size(), Codable::Kind::discrete),
+BinnableColumns discrete(const std::vector<Symbols>& signals) {
+  return {signals.front().size(), std::vector(signals.size(), BinnableColumns::Kind::discrete),
           [signals](Variable variable, std::size_t /*bins*/) { return signals[variable]; }};
 }
 
-Codable binned(const std::vector<Levels>& signals) {
+BinnableColumns binned(const std::vector<Levels>& signals) {
   const std::size_t rows = signals.front().size();
   std::vector<Symbols> ranks;
   for (const Levels& levels : signals) {
@@ -46,7 +46,8 @@ Codable binned(const std::vector<Levels>& signals) {
     for (const double level : levels)
       rank.push_back(std::ranges::count_if(levels, [&](double other) { return other < level; }));
   }
-  return {rows, std::vector(signals.size(), Codable::Kind::binned), [=](Variable variable, std::size_t bins) {
+  return {rows, std::vector(signals.size(), BinnableColumns::Kind::binned),
+          [=](Variable variable, std::size_t bins) {
             Symbols symbols = ranks[variable];
             for (Symbol& symbol : symbols) symbol = symbol * (bins == 0 ? 3 : bins) / rows;
             return symbols;
@@ -62,18 +63,16 @@ Levels normal(Random& random, Levels leader, double r) {
   return leader;
 }
 
-InformationMatrix informations(const Codable& data, const NetworkOptions& options = {},
+InformationMatrix informations(const BinnableColumns& data, const NetworkOptions& options = {},
                                const std::vector<Members>& modules = {}) {
-  Workplace place{cpu_engine(), "", ignore_progress, {}};
-  return information_matrix(data, modules, options, 1, place);
+  ExecutionContext context{cpu_engine(), "", ignore_progress, {}};
+  return information_matrix(data, modules, options, 1, context);
 }
 
 TransferMatrix transfers(const std::vector<Symbols>& signals, const NetworkOptions& network = {},
                          const AnalysisOptions& analysis = {}, const Members& given = {}) {
-  std::vector<std::uint64_t> steps(signals.front().size());
-  std::iota(steps.begin(), steps.end(), 0);
-  Workplace place{cpu_engine(), "", ignore_progress, {}};
-  return transfer_matrix(signals, steps, given, network, analysis, place);
+  ExecutionContext context{cpu_engine(), "", ignore_progress, {}};
+  return transfer_matrix(signals, {}, given, network, analysis, context);
 }
 
 // Each population gives its count of kinds 0, 1, ...
@@ -146,7 +145,7 @@ TEST_CASE("discrete variables with gaps are corrected but not binned") {
   Random random(3);
   Frame frame;
   while (frame.size() < 20) frame.push_back(noise(random, 600, 5));
-  const Codable data = discrete(with_gaps(random, frame, 0.4));
+  const BinnableColumns data = discrete(with_gaps(random, frame, 0.4));
   const InformationMatrix matrix = informations(data);
   CHECK(mean_of(informations(data, kPlugin)) > 0.045);
   CHECK(std::abs(mean_of(matrix)) < 0.01);
@@ -158,7 +157,7 @@ TEST_CASE("memory does not pass for shared information") {
   Random random(7);
   Frame frame;
   while (frame.size() < 20) frame.push_back(sticky(random, 1000, 3, 0.05));
-  const Codable data = discrete(with_gaps(random, frame, 0));
+  const BinnableColumns data = discrete(with_gaps(random, frame, 0));
   CHECK(mean_of(informations(data, kPlugin)) > 0.04);
   CHECK(std::abs(mean_of(informations(data))) < 0.02);
 }

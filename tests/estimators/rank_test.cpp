@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "estimators/combinations.h"
+#include "estimators/information/combinations.h"
 #include "tests/support/analyses.h"
 #include "tests/support/catch.h"
 #include "tests/support/definitions.h"

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "estimators/combinations.h"
+#include "estimators/information/combinations.h"
 #include "kernels/engine.h"
 #include "tests/support/backends.h"
 #include "tests/support/definitions.h"

@@ -13,7 +13,7 @@ class Miscounting final : public Backend {
  public:
   [[nodiscard]] std::string_view name() const override { return "cuda"; }
   [[nodiscard]] std::string describe() const override { return "miscounting"; }
-  std::unique_ptr<Window> load(const Frame& frame, const Surrogates& surrogates) override {
+  std::unique_ptr<LoadedFrame> load(const Frame& frame, const Surrogates& surrogates) override {
     Frame wrong = frame;
     wrong[0].symbols[0] = wrong[0].symbols[0] == 0 ? 1 : 0;
     return honest_->load(wrong, surrogates);

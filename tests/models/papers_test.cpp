@@ -6,7 +6,7 @@
 
 #include "app/models/catalogue.h"
 #include "config/loader.h"
-#include "stream/file_pipeline.h"
+#include "stream/file/file_pipeline.h"
 #include "tests/support/catch.h"
 #include "tests/support/scratch.h"
 

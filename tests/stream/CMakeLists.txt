@@ -1,5 +1,5 @@
 shoal_test(stream_test
-  SOURCES anchor_test.cpp coding_test.cpp file_pipeline_test.cpp partition_test.cpp system_state_test.cpp
+  SOURCES shared_calibration_test.cpp coding_test.cpp file_pipeline_test.cpp partition_test.cpp sliding_window_test.cpp
           networks_test.cpp tracker_test.cpp view_test.cpp
   LIBRARIES shoal_stream z)
 shoal_test(input_test

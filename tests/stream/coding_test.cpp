@@ -1,4 +1,4 @@
-#include "stream/coding/coding.h"
+#include "stream/coding/encoder.h"
 
 #include <algorithm>
 #include <functional>
@@ -41,7 +41,7 @@ Signal cycling(std::size_t distinct) {
 
 struct Coder {
   CodingRule rule;
-  Coding coding;
+  Encoder coding;
   bool ordered = true;
 
   CodedSignal operator()(const Signal& signal) { return code_signal(signal, rule, ordered, coding); }
@@ -71,7 +71,7 @@ TEST_CASE("bins are equally filled, keep ties together, and never hide a second 
 }
 
 TEST_CASE("symbols are ranks among the window's values, however many there are") {
-  CHECK(coder(Method::symbols)(signal_of({7, -3, NAN, 7, 0.5})).symbols == Symbols{2, 0, kNoSymbol, 2, 1});
+  CHECK(coder(Method::symbols)(signal_of({7, -3, NAN, 7, 0.5})).symbols == Symbols{2, 0, kAbsent, 2, 1});
   for (const std::size_t distinct : {32U, 33U, 100U}) {
     const Symbols symbols = coder(Method::symbols)(cycling(distinct)).symbols;
     for (std::size_t row = 0; row < symbols.size(); ++row) REQUIRE(symbols[row] == row * 7 % distinct);
@@ -96,11 +96,10 @@ TEST_CASE("the first snapshot has no change, and a later window uses the snapsho
   signal.earlier = Value::number(0);
   CHECK(coder(Method::trend)(signal).symbols.front() == 2);
   signal.earlier = Value();
-  CHECK(coder(Method::trend)(signal).symbols.front() == kNoSymbol);
+  CHECK(coder(Method::trend)(signal).symbols.front() == kAbsent);
   Coder exact = coder(Method::trend);
   exact.rule.dead_band = 0;
-  CHECK(exact(signal_of({10, 15, 15, 10, 10.1, NAN, 5})).symbols ==
-        Symbols{1, 2, 1, 0, 2, kNoSymbol, kNoSymbol});
+  CHECK(exact(signal_of({10, 15, 15, 10, 10.1, NAN, 5})).symbols == Symbols{1, 2, 1, 0, 2, kAbsent, kAbsent});
 }
 
 TEST_CASE("what cannot be analysed is set aside with the reason") {
@@ -121,7 +120,7 @@ TEST_CASE("a text among numbers is missing, and counted") {
   Signal signal = autoregressive(0, 1);
   signal.values[5] = Value::text("ERR");
   const CodedSignal coded = coder()(signal);
-  CHECK(coded.symbols[5] == kNoSymbol);
+  CHECK(coded.symbols[5] == kAbsent);
   CHECK(coded.stray_texts == 1);
 }
 
@@ -135,10 +134,10 @@ TEST_CASE("a sensor that changes its type is read as what it mostly is") {
                              }))
         .symbols;
   };
-  CHECK(std::ranges::count(symbols_with(400), kNoSymbol) == 400);
-  CHECK(std::ranges::count(symbols_with(600), kNoSymbol) == 300);
+  CHECK(std::ranges::count(symbols_with(400), kAbsent) == 400);
+  CHECK(std::ranges::count(symbols_with(600), kAbsent) == 300);
   const auto flag = [](std::size_t row) { return row == 3 ? Value::text("ERR") : Value::number(row % 2); };
-  CHECK(coder()(generated(6, flag)).symbols == Symbols{0, 1, 0, kNoSymbol, 0, 1});
+  CHECK(coder()(generated(6, flag)).symbols == Symbols{0, 1, 0, kAbsent, 0, 1});
 }
 
 TEST_CASE("a sensor on a slow clock keeps its last change between reports") {
@@ -146,7 +145,7 @@ TEST_CASE("a sensor on a slow clock keeps its last change between reports") {
   Coder code = coder();
   const Symbols symbols = code(generated(900, [&](std::size_t row) { return walk.values[row / 5]; })).symbols;
   CHECK(code.coding.period == 5);
-  CHECK(std::ranges::count(symbols, kNoSymbol) == 0);
+  CHECK(std::ranges::count(symbols, kAbsent) == 0);
   for (std::size_t row = 0; row < symbols.size(); ++row) REQUIRE(symbols[row] == symbols[row / 5 * 5]);
 
   code(generated(900, [&](std::size_t row) { return walk.values[(row + (row > 400 ? 1 : 0)) / 5]; }));
@@ -158,7 +157,7 @@ TEST_CASE("a sensor on a slow clock keeps its last change between reports") {
 TEST_CASE("a coding stays fixed until it is clearly wrong") {
   Coder code = coder();
   code(autoregressive(0, 1));
-  const Coding first = code.coding;
+  const Encoder first = code.coding;
   code(autoregressive(0, 2, 0.2));
   CHECK(code.coding == first);
   code(autoregressive(0, 3, 50));

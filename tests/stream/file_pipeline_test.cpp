@@ -1,10 +1,10 @@
-#include "stream/file_pipeline.h"
+#include "stream/file/file_pipeline.h"
 
 #include <array>
 #include <random>
 
 #include "stream/decode/line_reader.h"
-#include "stream/workers.h"
+#include "stream/pipeline/scheduler.h"
 #include "tests/support/catch.h"
 #include "tests/support/rows.h"
 #include "tests/support/scratch.h"

@@ -5,11 +5,11 @@
 
 #include "config/loader.h"
 #include "kernels/random.h"
-#include "stream/file_pipeline.h"
-#include "stream/networks/fleet.h"
-#include "stream/networks/graph.h"
-#include "stream/networks/graph_writer.h"
-#include "stream/system_state.h"
+#include "stream/file/file_pipeline.h"
+#include "stream/populations/fleet.h"
+#include "stream/report/graph.h"
+#include "stream/report/graph_writer.h"
+#include "stream/window/sliding_window.h"
 #include "tests/support/catch.h"
 #include "tests/support/scratch.h"
 
@@ -53,7 +53,7 @@ std::string written(GraphFormat format, const Graph& graph) {
 Profile machine(const std::string& name, double heat) {
   Random random(stable_hash(name));
   const Settings settings;
-  SystemState state;
+  SlidingWindow state;
   double uptime = 1e6 * random.uniform();
   for (int row = 0; row < 500; ++row) {
     state.add({{"heat", Value::number(heat + random.uniform())},

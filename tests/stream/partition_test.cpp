@@ -9,7 +9,7 @@
 
 #include "config/loader.h"
 #include "stream/decode/bytes.h"
-#include "stream/log.h"
+#include "stream/log/log.h"
 #include "tests/support/catch.h"
 #include "tests/support/rows.h"
 #include "tests/support/scratch.h"
@@ -68,11 +68,11 @@ struct Log {
   std::map<std::string, Words> output;
   Counts counts;
 
-  Restored restore(const Intake& intake) const {
+  Restored restore(const SharedInput& shared) const {
     Recovery recovery;
     for (Offset offset = start; offset < std::ssize(state); ++offset)
       recovery.take({.topic = "", .offset = offset, .key = state[offset].key, .value = state[offset].value});
-    Restored restored = std::move(recovery).finish(intake.settings, intake.fingerprint, kNever);
+    Restored restored = std::move(recovery).finish(shared.settings, shared.fingerprint, kNever);
     restored.position = restored.position.value_or(0);
     return restored;
   }
@@ -83,20 +83,20 @@ struct Owner {
   Log& log;
   Settings settings;
   Metrics metrics;
-  Analyst analyst{settings, metrics, kNever};
-  Intake intake;
-  Partition partition{{"in", 0}, log.restore(intake), intake};
+  Analyser analyser{settings, metrics, kNever};
+  SharedInput shared;
+  Partition partition{{"in", 0}, log.restore(shared), shared};
 
   Owner(Log& given, Settings chosen, std::size_t state_message_bytes = 3000)
       : log(given),
         settings(std::move(chosen)),
-        intake(settings,
+        shared(settings,
                {{"shoal-state-in", state_message_bytes},
                 {"shoal-rekeyed", 100'000},
                 {"shoal.reports", 100'000},
                 {"shoal.events", 100'000},
                 {"shoal.rejects", 100'000}},
-               analyst) {}
+               analyser) {}
 
   std::optional<NotNow> take(const std::string& key, const std::string& value) {
     return partition.take({.topic = "in", .offset = partition.position(), .key = key, .value = value});
@@ -124,13 +124,13 @@ struct Owner {
   }
 
   void finish() {
-    while (analyst.pending() > 0) analyst.wait_for_one(std::chrono::milliseconds(10));
+    while (analyser.pending() > 0) analyser.wait_for_one(std::chrono::milliseconds(10));
     partition.collect();
     commit();
   }
 
   std::size_t systems() const {
-    Status status;
+    DaemonStatus status;
     partition.describe(status);
     return status.listed.size();
   }
@@ -164,7 +164,7 @@ TEST_CASE("crashes at any point neither lose, repeat nor change any output") {
   const Log unbroken = run_through(input, settings);
   CHECK(unbroken.output.at("shoal.reports s0").size() > 20);
   CHECK(log.output == unbroken.output);
-  CHECK(log.counts.tallies.at(Tally::snapshots) == unbroken.counts.tallies.at(Tally::snapshots));
+  CHECK(log.counts.tallies.at(Counter::snapshots) == unbroken.counts.tallies.at(Counter::snapshots));
 }
 
 TEST_CASE("a restore reads no more after a long history, and a commit does not rewrite the state") {
@@ -183,8 +183,8 @@ TEST_CASE("a restore reads no more after a long history, and a commit does not r
   for (const Outgoing& message : std::span(log.state).subspan(log.start)) needed += message.bytes();
   const std::size_t window = 2000 * 7 * sizeof(Value);
   CHECK(needed < 10 * window);
-  CHECK(log.counts.tallies.at(Tally::state_bytes) > 50 * window);
-  CHECK(log.counts.tallies.at(Tally::state_bytes) < 500 * window / 3);
+  CHECK(log.counts.tallies.at(Counter::state_bytes) > 50 * window);
+  CHECK(log.counts.tallies.at(Counter::state_bytes) < 500 * window / 3);
   CHECK(Owner(log, settings).systems() == 2);
 }
 
@@ -293,9 +293,9 @@ TEST_CASE("junk makes no systems and stops no commit, and past a limit the other
     if (row < 900) owner.take("growing", with_variables(200));
   }
   owner.finish();
-  CHECK(log.counts.tallies.at(Tally::evicted) == 1);
+  CHECK(log.counts.tallies.at(Counter::evicted) == 1);
   CHECK(log.output.at("shoal.reports a").size() == 1);
-  CHECK(owner.intake.granted_bytes < 100'000);
+  CHECK(owner.shared.granted_bytes < 100'000);
   CHECK(Owner(log, owner.settings).systems() == 2);
 }
 
@@ -306,7 +306,7 @@ TEST_CASE("a silent system expires, and comes back as a new one") {
   Owner owner(log, settings);
   for (const std::string& json : rows.json) owner.take("silent", json);
   owner.finish();
-  owner.intake.now = 11 * kSecond;
+  owner.shared.now = 11 * kSecond;
   owner.take("talking", rows.json[0]);
   owner.partition.expire();
   CHECK(owner.systems() == 1);
@@ -328,9 +328,9 @@ TEST_CASE("skipping goes to the newest window, and counts the others") {
       run_through(input, settings_of({"window.hop=20", "daemon.when_behind=skip", "structure.alpha=0.001"}));
   const Words& reports = some.output.at("shoal.reports s0");
   const std::size_t windows = all.output.at("shoal.reports s0").size();
-  CHECK(all.counts.tallies.at(Tally::skipped) == 0);
+  CHECK(all.counts.tallies.at(Counter::skipped) == 0);
   CHECK(reports.size() < windows);
-  CHECK(reports.size() + some.counts.tallies.at(Tally::skipped) == windows);
+  CHECK(reports.size() + some.counts.tallies.at(Counter::skipped) == windows);
   CHECK_THAT(reports.back(), ContainsSubstring(fmt::format(R"("first":{},)", 20 * (windows - 1))));
 }
 
@@ -341,11 +341,11 @@ TEST_CASE("a system with a long backlog does not hold up another") {
   for (const std::string& json : rows.json) owner.take("backlogged", json);
   for (const std::string& json : std::span(rows.json).first(40)) owner.take("prompt", json);
   while (!log.output.contains("shoal.reports prompt")) {
-    owner.analyst.wait_for_one(std::chrono::milliseconds(10));
+    owner.analyser.wait_for_one(std::chrono::milliseconds(10));
     owner.partition.collect();
     owner.commit();
   }
-  CHECK(owner.analyst.pending() > 0);
+  CHECK(owner.analyser.pending() > 0);
 }
 
 TEST_CASE("a message that cannot be decoded yet is neither rejected nor passed") {
@@ -354,7 +354,7 @@ TEST_CASE("a message that cannot be decoded yet is neither rejected nor passed")
   };
   Log log;
   Owner owner(log, settings_of({}));
-  owner.intake.decoder = std::make_unique<Waiting>();
+  owner.shared.decoder = std::make_unique<Waiting>();
   CHECK(owner.take("a", "{}").value().reason == "the registry is down");
   CHECK(owner.partition.position() == 0);
   CHECK_FALSE(owner.partition.stage());
@@ -364,7 +364,7 @@ TEST_CASE("a system split over partitions says so") {
   Log log;
   Owner owner(log, settings_of({}));
   const testing::Rows rows(40, 1);
-  Partition other({"in", 1}, {.position = 0, .next = {}, .systems = {}}, owner.intake);
+  Partition other({"in", 1}, {.position = 0, .next = {}, .systems = {}}, owner.shared);
   other.take({.topic = "in", .partition = 1, .key = "split", .value = rows.json[0]});
   for (const std::string& json : rows.json) owner.take("split", json);
   owner.finish();
@@ -372,7 +372,7 @@ TEST_CASE("a system split over partitions says so") {
 }
 
 TEST_CASE("a partition waits for the others, but not for a wrong time") {
-  Pace pace;
+  Watermark pace;
   const auto admits = [&](Time time) { return pace.admits(std::vector<Record>{{"plant", time, {}}}, 1000); };
   pace.allow(20);
   CHECK(admits(10));

@@ -1,4 +1,4 @@
-#include "stream/system_stream.h"
+#include "stream/pipeline/system_stream.h"
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/deque.hpp>
@@ -33,7 +33,7 @@ struct Assembly {
 
   std::optional<Cause> add(double second, const std::vector<std::pair<std::string_view, double>>& values) {
     const Assembler before = assembler;
-    const Outcome refusal = assembler.add(record_at(second, values), settings, sink());
+    const Status refusal = assembler.add(record_at(second, values), settings, sink());
     if (!refusal) return std::nullopt;
     CHECK(assembler == before);
     return refusal->cause;
@@ -123,7 +123,7 @@ TEST_CASE("wrong clocks make nothing late and fill no memory, but a true jump is
 struct Stream {
   explicit Stream(const Lines& assignments = {}) : settings(settings_of(assignments)) {}
 
-  Outcome add(const Record& record) { return stream.add(record, settings, windows); }
+  Status add(const Record& record) { return stream.add(record, settings, windows); }
   const CodedWindow& whole() { return stream.finish(settings, windows), windows.at(0); }
 
   Settings settings;

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "kernels/random.h"
-#include "stream/system_state.h"
+#include "stream/window/sliding_window.h"
 #include "tests/support/analyses.h"
 #include "tests/support/catch.h"
 
@@ -34,7 +34,7 @@ class Story {
 
   void tell(const std::function<void(Values&, bool changed)>& script,
             std::size_t rows = kChange + 3 * kWindow) {
-    Workplace place{cpu_engine(), "", ignore_progress, {}};
+    ExecutionContext context{cpu_engine(), "", ignore_progress, {}};
     for (row = 0; row < rows; ++row) {
       Values values{};
       for (double& value : values) value = random.below(2);
@@ -47,7 +47,7 @@ class Story {
       state_.add(snapshot, settings);
       if (!state_.window_due(settings.window)) continue;
       const CodedWindow window = state_.cut_window(settings);
-      Report& report = reports.emplace_back(make_report("plant", window, settings.analysis, place));
+      Report& report = reports.emplace_back(make_report("plant", window, settings.analysis, context));
       tracker_.follow(report, window, settings);
       for (const Event& event : report.events) {
         events.push_back(event);
@@ -66,7 +66,7 @@ class Story {
   std::vector<std::string> sentences;
 
  private:
-  SystemState state_;
+  SlidingWindow state_;
   Tracker tracker_;
 };
 

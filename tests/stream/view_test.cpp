@@ -11,7 +11,7 @@ namespace shoal::testing {
 namespace {
 
 // Window `number` of ones that are 100 long and 10 apart.
-Scene scene_at(std::uint64_t number, std::size_t events = 0, std::size_t detail_bytes = 10'000) {
+WindowView scene_at(std::uint64_t number, std::size_t events = 0, std::size_t detail_bytes = 10'000) {
   auto detail = std::make_shared<Detail>();
   detail->bytes = detail_bytes;
   return {.first = 10 * number,
@@ -67,63 +67,64 @@ TEST_CASE("thousands of windows are thinned evenly, and keep their ends and thei
     history.add(scene_at(number, number % 500 == 7 ? 2 : 0));
     history.fit(kBytes);
   }
-  const std::vector<Scene>& scenes = history.scenes();
+  const std::vector<WindowView>& views = history.views();
   CHECK(history.bytes() <= kBytes);
-  REQUIRE(scenes.size() == History::kMostScenes);
-  CHECK(std::pair(scenes.front().first, scenes.back().first) == std::pair(0UL, 29'990UL));
-  CHECK(scenes.back().detail);
-  CHECK(std::ranges::count(scenes, 2U, &Scene::events) == 6);
+  REQUIRE(views.size() == History::kMostViews);
+  CHECK(std::pair(views.front().first, views.back().first) == std::pair(0UL, 29'990UL));
+  CHECK(views.back().detail);
+  CHECK(std::ranges::count(views, 2U, &WindowView::events) == 6);
   CHECK(history.thinned_events() == 0);
   std::uint64_t widest_gap = 0;
-  for (std::size_t i = 1; i < scenes.size(); ++i)
-    widest_gap = std::max(widest_gap, scenes[i].last - scenes[i - 1].last);
-  CHECK(widest_gap <= 2 * 30'000 / History::kMostScenes);
+  for (std::size_t i = 1; i < views.size(); ++i)
+    widest_gap = std::max(widest_gap, views[i].last - views[i - 1].last);
+  CHECK(widest_gap <= 2 * 30'000 / History::kMostViews);
 
   history.add(scene_at(1000));  // As after a rewind.
-  CHECK(scenes.back().first == 10'000);
+  CHECK(views.back().first == 10'000);
   history.fit(1200);
-  REQUIRE(scenes.size() == 2);
-  CHECK(scenes.front().events == 2);
-  CHECK(scenes.back().first == 10'000);
+  REQUIRE(views.size() == 2);
+  CHECK(views.front().events == 2);
+  CHECK(views.back().first == 10'000);
   CHECK(history.thinned_events() == 2);
 }
 
 TEST_CASE("many systems share the board's memory, and one that is watched keeps its signals") {
   constexpr std::size_t kBytes = 1'000'000;
-  Board board(kBytes);
-  std::vector<Board::Pin> pins(500);
+  PageStore store(kBytes);
+  std::vector<PageStore::Pin> pins(500);
   const auto add_round = [&](std::uint64_t number) {
-    for (std::size_t i = 0; i < pins.size(); ++i) pins[i] = board.add(std::to_string(i), scene_at(number));
+    for (std::size_t i = 0; i < pins.size(); ++i) pins[i] = store.add(std::to_string(i), scene_at(number));
   };
   const auto total_bytes = [&] {
     std::size_t bytes = 0;
-    for (const Listing& listing : board.listings()) bytes += board.history(listing.name)->bytes();
+    for (const Listing& listing : store.listings()) bytes += store.history(listing.name)->bytes();
     return bytes;
   };
   for (std::uint64_t number = 0; number < 10; ++number) {
     add_round(number);
     CHECK(total_bytes() <= kBytes);
   }
-  CHECK(board.history("7")->scenes().back().first == 90);
-  CHECK_FALSE(board.history("7")->scenes().back().detail);
+  CHECK(store.history("7")->views().back().first == 90);
+  CHECK_FALSE(store.history("7")->views().back().detail);
 
-  board.watch("7");
+  store.watch("7");
   add_round(10);
-  CHECK(board.history("7")->scenes().back().detail);
-  for (std::size_t i = 0; i < Board::kMostWatched; ++i) board.watch(std::to_string(i));
+  CHECK(store.history("7")->views().back().detail);
+  for (std::size_t i = 0; i < PageStore::kMostWatched; ++i) store.watch(std::to_string(i));
   CHECK(total_bytes() <= kBytes);
   pins.resize(3);
-  CHECK(board.listings().size() == 3);
+  CHECK(store.listings().size() == 3);
 }
 
 TEST_CASE("the API gives each system's state, and refuses what it cannot answer") {
-  Board board(1'000'000);
-  const PageRoutes routes("the page", board, {"shoal.example"});
-  std::vector<Board::Pin> pins{board.add("calm again", scene_at(0, 1)), board.add("calm again", scene_at(10)),
-                               board.add("a/b &é", scene_at(0, 1)),     board.add("a/b &é", scene_at(9)),
-                               board.add("queued", scene_at(0), true),  board.add("unread", scene_at(0)),
-                               board.add_failure("wide", "too large")};
-  Status status;
+  PageStore store(1'000'000);
+  const PageRoutes routes("the page", store, {"shoal.example"});
+  std::vector<PageStore::Pin> pins{
+      store.add("calm again", scene_at(0, 1)), store.add("calm again", scene_at(10)),
+      store.add("a/b &é", scene_at(0, 1)),     store.add("a/b &é", scene_at(9)),
+      store.add("queued", scene_at(0), true),  store.add("unread", scene_at(0)),
+      store.add_failure("wide", "too large")};
+  DaemonStatus status;
   status.listed = {{.name = "new", .source = {}, .warm_up = 0.25, .latest = {}},
                    {.name = "restored", .source = {}, .warm_up = 1, .latest = {}},
                    {.name = "unread", .source = {}, .warm_up = 1, .latest = {}, .behind = true}};

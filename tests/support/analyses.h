@@ -4,15 +4,11 @@
 #include <numeric>
 #include <set>
 
-#include "estimators/analysis.h"
+#include "estimators/analysis/analysis.h"
 
 namespace shoal::testing {
 
-inline Observations unbroken(Frame frame) {
-  std::vector<std::uint64_t> steps(row_count(frame));
-  std::iota(steps.begin(), steps.end(), 0);
-  return {std::move(frame), std::move(steps)};
-}
+inline Observations unbroken(Frame frame) { return {.frame = std::move(frame)}; }
 
 inline Engine& cpu_engine() {
   static Engine engine({.backend = BackendChoice::cpu, .on_fallback = {}});
@@ -21,14 +17,14 @@ inline Engine& cpu_engine() {
 
 inline Findings analyzed(const Observations& window, const AnalysisOptions& options = {},
                          Engine& engine = cpu_engine()) {
-  Workplace place{engine, "", ignore_progress, {}};
-  return analyze(window, options, place);
+  ExecutionContext context{engine, "", ignore_progress, {}};
+  return analyze(window, options, context);
 }
 
 inline Ranking ranked(const Frame& frame, const AnalysisOptions& options, const RankOptions& wanted = {},
                       Engine& engine = cpu_engine()) {
-  Workplace place{engine, "ranked", ignore_progress, {}};
-  return rank(frame, options, wanted, place);
+  ExecutionContext context{engine, "ranked", ignore_progress, {}};
+  return rank(frame, options, wanted, context);
 }
 
 inline AnalysisOptions by(Index index, Search search = Search::automatic, Stop stop = Stop::calibrated) {

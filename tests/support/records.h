@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "config/loader.h"
-#include "stream/snapshot.h"
+#include "stream/record/record.h"
 
 namespace shoal::testing {
 

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "estimators/analysis/options.h"
+#include "estimators/significance/calibration.h"
+#include "kernels/frame.h"
+
+namespace shoal {
+
+using Members = std::vector<Variable>;  // Columns of the analysed frame, ascending.
+
+// Information is in bits. An absent figure is undefined, or was not asked for.
+struct ScoredSubset {
+  Members variables;
+  double entropy = 0;
+  double integration = 0;
+  std::optional<double> rescaled_integration;  // From 0 to 1.
+  double mutual_information = 0;               // With the rest of the system.
+  std::optional<double> ri;
+  std::optional<double> tc;
+  std::optional<double> zi;
+  std::optional<double> p;  // Only the calibrated rule gives one.
+
+  bool operator==(const ScoredSubset&) const = default;
+};
+
+enum class Role : std::uint8_t { none, sender, receiver, both };
+
+// One merge of the iterated sieve. Its figures treat each part as one variable.
+struct Group {
+  ScoredSubset subset;
+  std::vector<Members> parts;    // Lone variables and earlier groups.
+  double total_integration = 0;  // Among all its variables, whatever the parts.
+  Role role = Role::none;        // In the significant flows.
+
+  bool operator==(const Group&) const = default;
+};
+
+// A group that the user named.
+struct KnownGroup {
+  ScoredSubset subset;
+  Members loose;  // Those with no significant tie to the others.
+
+  bool operator==(const KnownGroup&) const = default;
+};
+
+struct Flow {
+  Members from;
+  Members to;
+  double te = 0;  // Less the surrogates' mean.
+  double d = 0;   // 1 if nothing flows back.
+  std::size_t delay = 0;
+  double p = 0;
+
+  bool operator==(const Flow&) const = default;
+};
+
+// What a search covered.
+struct Coverage {
+  Search search = Search::bounded;  // Never `automatic`.
+  std::size_t max_size = 0;         // Every subset up to this size was scored in the first round.
+  std::uint64_t evaluated = 0;      // Subsets scored, over all rounds.
+  std::size_t surrogates = 0;
+  std::uint64_t screened_out = 0;      // Of the evaluated, by a few surrogates, under a borrowed bar.
+  std::size_t hyress_max_size = 0;     // HyReSS sought larger subsets, up to this size,
+  std::uint64_t hyress_evaluated = 0;  // with this many of the evaluations.
+
+  void add_hyress(std::uint64_t evaluations, std::size_t largest) {
+    evaluated += evaluations;
+    hyress_evaluated += evaluations;
+    if (evaluations > 0 && largest > hyress_max_size) hyress_max_size = largest;
+  }
+
+  bool operator==(const Coverage&) const = default;
+};
+
+// Where the window is too short for a figure to mean much.
+enum class Caveat : std::uint8_t {
+  rows_all_differ,  // Nearly every row is unique, so MI with the rest, RI and Tc say little.
+  sparse_groups,    // Some group has nearly as many joint states as there are rows.
+  few_transitions,  // Too few consecutive rows to look for flows.
+};
+
+struct Findings {
+  std::vector<Group> groups;          // Every level of the hierarchy, in the order of merging.
+  std::vector<ScoredSubset> subsets;  // The first sieve's best survivors.
+  std::vector<Flow> flows;            // Significant ones, strongest first.
+  std::vector<KnownGroup> known;      // As in Observations::known.
+  Coverage coverage;
+  std::vector<Caveat> caveats;
+  Calibration calibration;  // For later windows to borrow. Empty if this one was offered another's.
+  bool reused_a_null = false;
+
+  bool operator==(const Findings&) const = default;
+};
+
+struct Ranking {
+  std::vector<ScoredSubset> subsets;  // Best first.
+  Coverage coverage;
+  std::vector<Caveat> caveats;
+
+  bool operator==(const Ranking&) const = default;
+};
+
+}  // namespace shoal

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "kernels/frame.h"
+#include "kernels/surrogates.h"
+
+namespace shoal {
+
+// What chance reached in a family of tests.
+struct NullDistribution {
+  double tests = 0;
+  std::vector<double> max_statistics;  // Each surrogate's best score, ascending.
+
+  bool operator==(const NullDistribution&) const = default;
+};
+
+// What a window's surrogates showed that also holds for windows like it. The bar is what needs every
+// surrogate of every test. A window that borrows one still scores a test by its own surrogates, but only if
+// a few of them leave it a chance.
+struct Calibration {
+  std::vector<NullDistribution> of_groups;  // Merging shrinks the family, so there is one for each stage.
+  std::vector<NullDistribution> of_flows;
+  std::vector<std::vector<Variable>> larger_subsets;  // HyReSS's finds, in the input's variables.
+
+  bool operator==(const Calibration&) const = default;
+};
+
+// The bar for a family of about this many tests, or null.
+const NullDistribution* null_for(std::span<const NullDistribution> bars, double tests);
+
+// A column that only ever steps on to new symbols, such as a mode that changes once, is a single trend.
+// Any two trends look tied, and no surrogate can show otherwise, so they are left untested.
+inline bool revisits_a_symbol(const Column& column) { return count_changes(column) >= column.alphabet; }
+
+// Whether chance should reach about as far in both. They hold the same variables.
+bool can_share_calibration(const Frame& earlier, const Frame& later);
+
+// The first few of a window's surrogates, and the cutoffs under which they rule out the data's score.
+Surrogates screening(const Surrogates& all);
+std::vector<double> screening_cutoffs(double needed);
+
+}  // namespace shoal

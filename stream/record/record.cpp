@@ -1,0 +1,77 @@
+#include "stream/record/record.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace shoal {
+namespace {
+
+// It starts as 2024-01-31, 1/31/2024, 31.01.24 or 9:30 does. Versions and addresses do not.
+bool looks_like_date(std::string_view text) {
+  std::array<std::size_t, 3> digits{};
+  char separator = 0;
+  std::size_t group = 0;
+  for (const char c : text) {
+    if (is_digit(c)) {
+      ++digits[group];
+    } else if (group < 2 && (group == 0 || c == separator)) {
+      separator = c;
+      ++group;
+    } else if (c == ' ' || c == 'T' || separator == ':') {
+      break;
+    } else {
+      return false;
+    }
+  }
+  const auto is_short = [](std::size_t count) { return count == 1 || count == 2; };
+  if (separator == ':') return is_short(digits[0]) && digits[1] == 2 && std::ranges::count(text, ':') < 5;
+  if ((separator != '-' && separator != '/' && separator != '.') || !is_short(digits[1])) return false;
+  if (digits[0] == 4) return is_short(digits[2]);
+  return is_short(digits[0]) &&
+         (digits[2] == 4 || (digits[2] == 2 && (separator == '/' || digits[0] + digits[1] == 4)));
+}
+
+}  // namespace
+
+Value Value::parse_long(std::string_view text) {
+  text = trimmed(text);
+  const std::string_view digits = text.starts_with('+') ? text.substr(1) : text;
+  const char* end = digits.data() + digits.size();
+  double parsed = 0;
+  const auto [stop, error] = std::from_chars(digits.data(), end, parsed);  // Takes "NaN" and "inf" too.
+  if (stop == end && error == std::errc{}) return number(parsed);
+
+  if (stop == end && error == std::errc::result_out_of_range) return {};
+
+  if (is_any_of(text, {"true", "false"})) return number(text.size() == 4 ? 1 : 0);
+  if (is_any_of(text, {"", "null", "NA", "N/A", "<NA>", "\\N", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!",
+                       "#NAME?", "#NULL!"})) {
+    return {};
+  }
+  return looks_like_date(text) ? date(text) : Value::text(text);
+}
+
+std::string_view name_of(Cause cause) {
+  constexpr std::array<std::string_view, kCauses.size()> kNames{"malformed", "unsupported", "limit", "late",
+                                                                "absurd_time"};
+  return kNames.at(static_cast<std::size_t>(cause));
+}
+
+Refusal message_too_long(std::size_t limit) {
+  return {Cause::limit, fmt::format("longer than limits.message_bytes ({})", limit)};
+}
+
+Refusal name_too_long(std::string_view name, const Limits& limits) {
+  return {Cause::limit, fmt::format("the name {} is longer than limits.name_bytes ({})", in_quotes(name),
+                                    limits.name_bytes)};
+}
+
+Refusal too_many_variables(const Limits& limits) {
+  return {Cause::limit,
+          fmt::format("the system would have more than limits.variables ({})", limits.variables)};
+}
+
+}  // namespace shoal

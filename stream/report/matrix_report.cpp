@@ -1,0 +1,105 @@
+#include "stream/report/matrix_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "stream/coding/matrix_signals.h"
+
+namespace shoal {
+namespace {
+
+constexpr double kTolerableBias = 0.03;  // In bits.
+
+Members places_of(const std::vector<std::string>& names, std::string_view key, Heading& heading) {
+  const std::vector<AnalysedVariable>& variables = heading.window.variables;
+  Members places;
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find(variables, name, &AnalysedVariable::name);
+    if (found == variables.end()) {
+      heading.caveats.push_back(
+          fmt::format("Left {} out of {}: it is absent or set aside.", in_quotes(name), key));
+    } else {
+      places.push_back(static_cast<Variable>(found - variables.begin()));
+    }
+  }
+  std::ranges::sort(places);
+  return places;
+}
+
+InformationMatrix measure_information(const NetworkSignals& signals, const Settings& settings,
+                                      ExecutionContext& context, MatrixReport& report) {
+  std::vector<Members> modules;
+  for (const auto& [name, variables] : settings.network.modules) {
+    Members members = places_of(variables, "module " + in_quotes(name), report.heading);
+    if (members.size() < 2) continue;
+    modules.push_back(std::move(members));
+    report.module_names.push_back(name);
+  }
+  InformationMatrix matrix = information_matrix(signals.binnable(), modules, settings.network.options,
+                                                settings.analysis.seed, context);
+  if (!matrix.verification || matrix.verification->shuffled.count == 0) return matrix;
+  const Summary& shuffled = matrix.verification->shuffled;
+  report.threshold = report.threshold.value_or(std::max(0.0, shuffled.largest));
+  if (std::abs(shuffled.mean) > kTolerableBias) {
+    report.heading.caveats.push_back(
+        fmt::format("Shuffled data still give {:.2f} bits on average: some pairs have too many symbols for "
+                    "their rows, and their figures are biased.",
+                    shuffled.mean));
+  }
+  return matrix;
+}
+
+void note_undefined_pairs(MatrixReport& report) {
+  const std::vector<double>& values = std::visit(
+      [](const auto& matrix) -> const std::vector<double>& { return matrix.values; }, report.matrix);
+  const std::size_t undefined =
+      std::ranges::count_if(values, [](double bits) { return std::isnan(bits); }) - report.size();
+  const bool ordered = std::holds_alternative<TransferMatrix>(report.matrix);
+  if (undefined == 0) return;
+  report.heading.caveats.push_back(fmt::format("Too few {}rows have all their values to measure {}.",
+                                               ordered ? "consecutive " : "",
+                                               counted(ordered ? undefined : undefined / 2, "pair")));
+}
+
+}  // namespace
+
+MatrixReport make_matrix(std::string system, std::shared_ptr<const Window> window, Measure measure,
+                         const Settings& settings, ExecutionContext& context) {
+  NetworkSignals signals(std::move(window), settings);
+  MatrixReport report;
+  report.heading = make_heading(std::move(system), signals.summary(), settings.analysis.structure.index, {});
+  report.estimator = settings.network.options.estimator;
+  report.threshold = settings.network.threshold;
+  if (measure == Measure::mi) {
+    report.matrix = measure_information(signals, settings, context, report);
+  } else {
+    signals.release_values();
+    report.given = places_of(settings.network.given, "network.given", report.heading);
+    report.matrix = transfer_matrix(signals.symbols(), signals.breaks(), report.given,
+                                    settings.network.options, settings.analysis, context);
+  }
+  note_undefined_pairs(report);
+  return report;
+}
+
+void check_matrix_settings(const Window& window, Measure measure, const Settings& settings) {
+  const auto require = [&](const std::vector<std::string>& names, const std::string& key) {
+    for (const std::string& name : names) {
+      if (std::ranges::count(window.variables, name, &NamedSignal::name) == 0)
+        throw SettingsError(fmt::format("{}: the input has no variable {}", key, in_quotes(name)));
+    }
+  };
+  if (measure == Measure::mi) {
+    for (const auto& [name, variables] : settings.network.modules)
+      require(variables, "network.modules." + name);
+    return;
+  }
+  require(settings.network.given, "network.given");
+  if (!settings.analysis.ordered)
+    throw SettingsError("input.ordered: transfer entropy needs rows in time order");
+}
+
+}  // namespace shoal

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "estimators/analysis/analysis.h"
+#include "stream/coding/coded_window.h"
+#include "stream/track/event.h"
+
+namespace shoal {
+
+// What reports and rankings both say. In each, `Members` index `window.variables`.
+struct Heading {
+  std::string system;
+  WindowSummary window;
+  Index index = Index::tc;
+  std::vector<std::string> caveats;  // Whole sentences.
+
+  std::vector<std::string> names(const Members& members) const;
+  bool operator==(const Heading&) const = default;
+};
+
+Heading make_heading(std::string system, WindowSummary window, Index index,
+                     const std::vector<Caveat>& caveats);
+
+struct Report {
+  Heading heading;
+  Findings findings;
+  std::uint64_t calibrated_on = 0;     // The first snapshot of the window whose surrogates set the bar.
+  std::vector<std::string> group_ids;  // One for each group. A Tracker makes them last, and adds the events.
+  std::vector<Event> events;
+
+  // Whether no later group contains it.
+  bool is_top_level(const Group& group) const;
+  bool operator==(const Report&) const = default;
+};
+
+struct RankReport {
+  Heading heading;
+  Ranking ranking;
+};
+
+// Functions of the window and the options alone. They throw what analyze() and rank() throw.
+Report make_report(std::string system, const CodedWindow& window, const AnalysisOptions& options,
+                   ExecutionContext& context);
+RankReport make_ranking(std::string system, CodedWindow window, const AnalysisOptions& options,
+                        const RankOptions& wanted, ExecutionContext& context);
+
+// On one line, with no line ending.
+std::string to_json(const Report& report);
+std::string to_json(const Heading& heading, const Event& event);
+std::string to_json(const RankReport& report);
+std::string to_json(const std::vector<BackendStatus>& backends);
+
+std::string_view name_of(Role role);
+std::string_view name_of(Unusable why);
+std::string_view explain(Unusable why);
+
+}  // namespace shoal

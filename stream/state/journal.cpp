@@ -1,0 +1,128 @@
+#include "stream/state/journal.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+namespace shoal {
+namespace {
+
+constexpr std::string_view kCommitLead = "shoal.state@";
+constexpr std::size_t kLeastLogBytes = std::size_t{8} << 10U;
+constexpr std::size_t kLogOverState = 4;  // How many times the state's size the needed log may be.
+constexpr std::size_t kLogSlack = std::size_t{256} << 10U;
+constexpr std::size_t kLeastCheckpointBudget = std::size_t{2} << 20U;
+
+}  // namespace
+
+Status StoredSystem::add(const Record& record, const Settings& settings, Time now,
+                         std::vector<CodedWindow>& windows) {
+  const std::size_t before = windows.size();
+  if (Status status = stream_.add(record, settings, windows); !status.ok()) return status;
+  unwritten_.append(record);
+  ++records_;
+  windows_ += windows.size() - before;
+  last_heard_ = now;
+  return {};
+}
+
+void StoredSystem::publish(std::uint64_t count, PackedTracker tracker) {
+  published_ = count;
+  tracker_ = std::move(tracker);
+  tracker_changed_ = true;
+}
+
+// Oldest first, and only so many that a transaction stays small when all fall due together.
+std::vector<StoredSystem*> Journal::due_for_checkpoint(std::span<StoredSystem* const> systems) const {
+  std::size_t state_bytes = 0;
+  std::size_t budget = kLeastCheckpointBudget;
+  for (const StoredSystem* system : systems) {
+    state_bytes += std::max(kLeastLogBytes, system->stream_.bytes() + system->tracker_->size());
+    budget += 2 * system->unwritten_.size();
+  }
+  std::vector<StoredSystem*> due;
+  for (StoredSystem* system : systems) {
+    const std::size_t logged = system->logged_bytes_ + system->unwritten_.size();
+    const bool outweighed = logged >= std::max(kLeastLogBytes, system->stream_.bytes() / 2);
+    const bool left_behind = next_.behind - system->base_->behind > kLogOverState * state_bytes + kLogSlack;
+    if (!system->next_ && (outweighed || left_behind)) due.push_back(system);
+  }
+  std::ranges::stable_sort(due, {}, [](const StoredSystem* system) { return system->base_->sequence; });
+  std::size_t count = 0;
+  for (std::size_t spent = 0; count < due.size() && spent < budget; ++count)
+    spent += due[count]->stream_.bytes();
+  due.resize(count);
+  std::ranges::sort(due);
+  return due;
+}
+
+SystemDelta Journal::take_changes(StoredSystem& system, bool with_checkpoint) const {
+  SystemDelta delta{.name = system.name_,
+                    .first_record = std::exchange(system.written_records_, system.records_),
+                    .published = system.published_,
+                    .last_heard = system.last_heard_};
+  delta.records = system.unwritten_.take();
+  system.logged_bytes_ += delta.records.size();
+  if (std::exchange(system.tracker_changed_, false) || with_checkpoint) delta.tracker = *system.tracker_;
+  if (!with_checkpoint) return delta;
+
+  delta.checkpoint = {.records = system.records_, .windows = system.windows_, .stream = pack(system.stream_)};
+  system.logged_bytes_ = 0;
+  if (system.has_unpublished()) {
+    system.next_ = next_;
+    system.next_windows_ = system.windows_;
+  } else {
+    system.base_ = next_;
+    delta.records.clear();
+  }
+  return delta;
+}
+
+Commit Journal::write(Offset position, std::span<StoredSystem* const> systems, const Fingerprint& fingerprint,
+                      std::size_t most_bytes, std::vector<Outgoing>& messages) {
+  Delta delta{.sequence = next_.sequence, .position = position, .fingerprint = fingerprint, .systems = {}};
+  for (std::string& name : std::exchange(dropped_, {}))
+    delta.systems.push_back({.name = std::move(name), .dropped = true});
+  for (StoredSystem* system : systems) {
+    if (!system->base_) system->base_ = next_;
+    if (system->next_ && system->published_ >= system->next_windows_)
+      system->base_ = std::exchange(system->next_, std::nullopt);
+  }
+  const std::vector<StoredSystem*> due = due_for_checkpoint(systems);
+  oldest_ = next_;
+  for (StoredSystem* system : systems) {
+    const bool with_checkpoint = std::ranges::binary_search(due, system);
+    if (with_checkpoint || system->changed()) delta.systems.push_back(take_changes(*system, with_checkpoint));
+    if (system->base_->sequence < oldest_.sequence) oldest_ = *system->base_;
+  }
+  delta.oldest_needed = oldest_.sequence;
+
+  const std::string bytes = pack(std::exchange(delta, {}));
+  const std::size_t count = (bytes.size() + most_bytes - 1) / most_bytes;
+  for (std::size_t piece = 0; piece < count; ++piece) {
+    messages.push_back({target_.topic,
+                        piece_key(piece, count),
+                        bytes.substr(piece * most_bytes, most_bytes),
+                        {},
+                        target_.partition});
+  }
+  ++next_.sequence;
+  next_.behind += bytes.size();
+  return {.offset = position, .metadata = fmt::format("{}{}", kCommitLead, oldest_.offset)};
+}
+
+std::optional<Offset> state_start_of(const Commit& commit) {
+  const std::string& text = commit.metadata;
+  Offset start = 0;
+  if (!text.starts_with(kCommitLead) ||
+      std::from_chars(text.data() + kCommitLead.size(), text.data() + text.size(), start).ec != std::errc{}) {
+    return std::nullopt;
+  }
+  return start;
+}
+
+std::string piece_key(std::size_t index, std::size_t count) { return fmt::format("{}/{}", index + 1, count); }
+
+}  // namespace shoal

@@ -1,0 +1,135 @@
+#include "stream/state/recovery.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "stream/decode/bytes.h"
+#include "stream/decode/record_codec.h"
+#include "stream/track/tracker.h"
+
+namespace shoal {
+namespace {
+
+StateError incomplete() { return {Flaw::damaged, "is damaged: a part of it is missing"}; }
+
+}  // namespace
+
+void Recovery::take(const Incoming& message) {
+  next_.offset = message.offset + 1;
+  if (message.key.starts_with("1/")) {
+    pieces_.clear();
+    piece_count_ = 0;
+    first_piece_ = message.offset;
+  }
+  pieces_ += message.value.value_or("");
+  ++piece_count_;
+  if (message.key != piece_key(piece_count_ - 1, piece_count_)) return;
+  piece_count_ = 0;
+  const std::string bytes = std::exchange(pieces_, {});
+  try {
+    apply(unpack_delta(bytes), {.offset = first_piece_, .behind = next_.behind});
+  } catch (const StateError& error) {
+    break_off(error);
+  }
+  next_.behind += bytes.size();
+}
+
+void Recovery::break_off(const StateError& error) {
+  break_ = error;
+  sound_since_.reset();
+  systems_.clear();
+}
+
+void Recovery::apply(Delta delta, Place place) {
+  place.sequence = delta.sequence;
+  if (sound_since_ && delta.sequence != next_.sequence) break_off(incomplete());
+  if (!sound_since_) sound_since_ = delta.sequence;
+  for (SystemDelta& system : delta.systems) apply(std::move(system), place);
+  next_.sequence = delta.sequence + 1;
+  oldest_needed_ = delta.oldest_needed;
+  position_ = delta.position;
+  fingerprint_ = std::move(delta.fingerprint);
+}
+
+void Recovery::apply(SystemDelta delta, const Place& place) {
+  if (delta.dropped) {
+    systems_.erase(delta.name);
+    return;
+  }
+  Parts& parts = systems_[delta.name];
+  if (delta.first_record == 0) parts.base = {.checkpoint = {}, .place = place};
+  parts.published = delta.published;
+  parts.last_heard = delta.last_heard;
+  if (delta.tracker) parts.tracker = std::move(*delta.tracker);
+  if (!delta.records.empty()) parts.log.push_back({delta.first_record, std::move(delta.records)});
+  parts.promote_if_published();
+  if (delta.checkpoint) parts.next = {.checkpoint = std::move(*delta.checkpoint), .place = place};
+  parts.promote_if_published();
+}
+
+void Recovery::Parts::promote_if_published() {
+  if (!next || next->checkpoint.windows > published) return;
+  base = std::exchange(next, std::nullopt);
+  while (!log.empty() && log.front().first < base->checkpoint.records) log.pop_front();
+}
+
+Restored::System Recovery::rebuild(const std::string& name, Parts parts, const Settings& settings) {
+  if (!parts.base) throw incomplete();
+  const Checkpoint& checkpoint = parts.base->checkpoint;
+  Restored::System result{StoredSystem(name), {}};
+  StoredSystem& system = result.stored;
+  std::vector<CodedWindow>& windows = result.unpublished;
+  if (!checkpoint.stream.empty()) system.stream_ = unpack_stream(checkpoint.stream);
+  system.records_ = checkpoint.records;
+  system.windows_ = checkpoint.windows;
+  system.published_ = parts.published;
+
+  Record record;
+  for (const Records& records : parts.log) {
+    if (records.first != system.records_) throw incomplete();
+    system.logged_bytes_ += records.bytes.size();
+    for (ByteReader reader(records.bytes); reader.left() > 0; ++system.records_) {
+      const std::size_t before = windows.size();
+      if (!decode_logged(reader.text(), record).ok() || !system.stream_.add(record, settings, windows).ok())
+        throw StateError(Flaw::damaged, "is damaged: it holds a record that does not fit its system");
+      system.windows_ += windows.size() - before;
+      std::uint64_t wanted = system.has_unpublished() ? system.windows_ - system.published_ : 0;
+      if (settings.daemon.when_behind == WhenBehind::skip) wanted = std::min<std::uint64_t>(wanted, 1);
+      windows.erase(windows.begin(), windows.end() - static_cast<std::ptrdiff_t>(wanted));
+    }
+  }
+  if (system.published_ > system.windows_) throw incomplete();
+
+  unpack_tracker(parts.tracker);  // So that it cannot fail later, on a worker.
+  system.tracker_ = std::make_shared<std::string>(std::move(parts.tracker));
+  system.written_records_ = system.records_;
+  system.last_heard_ = parts.last_heard;
+  system.base_ = parts.base->place;
+  if (parts.next) {
+    system.next_ = parts.next->place;
+    system.next_windows_ = parts.next->checkpoint.windows;
+  }
+  return result;
+}
+
+Restored Recovery::finish(const Settings& settings, const Fingerprint& fingerprint,
+                          const std::atomic<bool>& stop) && {
+  if (piece_count_ > 0)
+    throw StateError(Flaw::damaged, "is damaged: it ends in a stray or unfinished message");
+  if (sound_since_ ? *sound_since_ > oldest_needed_ : break_.has_value()) throw break_.value_or(incomplete());
+  if (!systems_.empty()) check_fingerprint(fingerprint_, fingerprint);
+
+  // The records were accepted once, and limits that were lowered since must not undo that.
+  Settings lenient = settings;
+  lenient.limits.variables = lenient.limits.name_bytes = SIZE_MAX;
+  Restored restored{.position = position_, .next = next_, .systems = {}};
+  while (!systems_.empty()) {
+    if (stop) throw Interrupted();
+    auto entry = systems_.extract(systems_.begin());
+    restored.systems.push_back(rebuild(entry.key(), std::move(entry.mapped()), lenient));
+  }
+  return restored;
+}
+
+}  // namespace shoal

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stream/state/journal.h"
+
+namespace shoal {
+
+// A partition's state as its last transaction left it.
+struct Restored {
+  struct System {
+    StoredSystem stored;
+    std::vector<CodedWindow> unpublished;  // The last that it cut.
+  };
+
+  std::optional<Offset> position;  // Empty if nothing is stored.
+  Place next;
+  std::vector<System> systems;
+};
+
+// Reads back what a Journal wrote.
+class Recovery {
+ public:
+  // Each committed message in turn. Damage matters only if the state needs what it hit.
+  void take(const Incoming& message);
+
+  std::optional<Offset> position() const { return position_; }  // As the last sound delta has it.
+  Offset end() const { return next_.offset; }
+
+  // Throws StateError, or Interrupted once `stop` is set.
+  Restored finish(const Settings& settings, const Fingerprint& fingerprint, const std::atomic<bool>& stop) &&;
+
+ private:
+  struct Records {
+    std::uint64_t first = 0;
+    std::string bytes;
+  };
+  struct Placed {
+    Checkpoint checkpoint;  // With no stream, the start of a new system.
+    Place place;
+  };
+  struct Parts {
+    std::optional<Placed> base;
+    std::optional<Placed> next;
+    std::deque<Records> log;
+    std::uint64_t published = 0;
+    std::string tracker;
+    Time last_heard = 0;
+
+    void promote_if_published();
+  };
+
+  void apply(Delta delta, Place place);
+  void apply(SystemDelta delta, const Place& place);
+  void break_off(const StateError& error);
+  static Restored::System rebuild(const std::string& name, Parts parts, const Settings& settings);
+
+  std::string pieces_;
+  std::size_t piece_count_ = 0;
+  Offset first_piece_ = 0;
+
+  std::map<std::string, Parts> systems_;
+  std::optional<std::uint64_t> sound_since_;  // The first of the unbroken deltas that end at `next_`.
+  std::optional<StateError> break_;           // What came before those.
+  std::uint64_t oldest_needed_ = 0;
+  Fingerprint fingerprint_;
+  std::optional<Offset> position_;
+  Place next_;
+};
+
+}  // namespace shoal

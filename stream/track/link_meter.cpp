@@ -1,0 +1,75 @@
+#include "stream/track/link_meter.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "estimators/flow/transitions.h"
+#include "estimators/groups/group_state.h"
+
+namespace shoal {
+namespace {
+
+// Few, so that an estimate's error stays small beside a change.
+constexpr std::size_t kStatesInTies = 16;
+constexpr std::size_t kStatesInFlows = 6;
+constexpr std::size_t kFewestRows = 30;
+
+}  // namespace
+
+Names Link::variables() const { return std::accumulate(parts.begin(), parts.end(), Names{}, united); }
+
+LinkMeter::LinkMeter(const ReferenceWindow& picture, std::size_t max_delay)
+    : picture_(picture), max_delay_(max_delay) {
+  for (const ReferenceWindow::Signal& signal : picture.signals) {
+    places_[signal.name] = static_cast<Variable>(frame_.size());
+    std::vector<Symbol> symbols(signal.symbols.begin(), signal.symbols.end());
+    symbols.resize(picture.rows);
+    frame_.push_back(make_column(std::move(symbols)));
+  }
+  transitions_ = reachable_rows(picture.breaks, picture.rows, max_delay);
+}
+
+const ReferenceWindow::Signal* LinkMeter::signal(std::string_view name) const {
+  const auto place = places_.find(name);
+  return place == places_.end() ? nullptr : &picture_.signals[place->second];
+}
+
+Column LinkMeter::state(const Names& names, std::size_t most_states) {
+  Members members;
+  for (const std::string& name : names) members.push_back(places_.at(name));
+  if (members.size() == 1) return coarse_state(frame_, members, frame_[members.front()], most_states);
+  if (!window_) window_ = backend_->load(frame_, {});
+  Subsets joint;
+  joint.add(members);
+  return coarse_state(frame_, members, window_->tables(joint).front().cells, most_states);
+}
+
+std::optional<Strength> LinkMeter::strength(const Link& link) {
+  const Names all = link.variables();
+  const auto present = [&](const std::string& name) { return places_.contains(name); };
+  if (picture_.rows < kFewestRows || !std::ranges::all_of(all, present)) return std::nullopt;
+  if (link.delay > 0) return flow(link);
+  std::optional<Strength> weakest;
+  for (const Names& part : std::span(link.parts).subspan(link.parts.size() == 2 ? 1 : 0)) {
+    const Strength tie =
+        mutual_strength(state(part, kStatesInTies), state(without(all, part), kStatesInTies));
+    if (!weakest || tie.bits < weakest->bits) weakest = tie;
+  }
+  return weakest;
+}
+
+std::optional<Strength> LinkMeter::flow(const Link& link) {
+  if (transitions_.size() < kFewestRows) return std::nullopt;
+  const Column source = state(link.parts.front(), kStatesInFlows);
+  const Column target = state(link.parts.back(), kStatesInFlows);
+  const Column future = lagged(target, transitions_, 0);
+  const Column past = lagged(target, transitions_, 1);
+  std::optional<Strength> best;
+  for (std::size_t delay = 1; delay <= max_delay_; ++delay) {
+    const Strength strength = conditional_strength(future, lagged(source, transitions_, delay), past);
+    if (!best || strength.bits > best->bits) best = strength;
+  }
+  return best;
+}
+
+}  // namespace shoal

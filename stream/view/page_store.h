@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stream/view/history.h"
+
+namespace shoal {
+
+enum class Condition : std::uint8_t { warming_up, waiting, steady, changed, behind, failing };
+
+// A system's line in the page's list.
+struct Listing {
+  std::string name;
+  Condition condition = Condition::warming_up;
+  double warm_up = 1;
+  std::optional<std::uint64_t> last{};  // Of its latest window.
+  std::uint64_t revision = 0;           // Changes with its history.
+  std::string failure{};
+};
+
+// All that the page can show, in bounded memory. Any thread may call it, and none holds it for long: readers
+// take copies, and write their JSON afterwards.
+class PageStore {
+ public:
+  static constexpr std::size_t kMostWatched = 4;
+  static constexpr std::size_t kMostBytesEach = std::size_t{3} << 20U;
+
+  // A system is listed while someone holds its pin.
+  using Pin = std::shared_ptr<const void>;
+
+  // The systems share `bytes` equally, but the few that were last watched get kMostBytesEach.
+  // A history reaches `horizon` snapshots back.
+  explicit PageStore(std::size_t bytes, std::uint64_t horizon = UINT64_MAX)
+      : bytes_(bytes), horizon_(horizon) {}
+
+  // `behind` if later windows are already queueing.
+  Pin add(const std::string& system, WindowView view, bool behind = false);
+  Pin add_failure(const std::string& system, std::string why);
+  void set_populations(std::string json);
+
+  std::vector<Listing> listings() const;  // By name.
+  std::optional<History> history(const std::string& system) const;
+  void watch(const std::string& system);
+  WindowView::Text populations() const;  // Null if there are none.
+
+ private:
+  struct Entry {
+    History history;
+    Listing listing;
+    std::optional<std::uint64_t> changed_at;
+    std::weak_ptr<const void> pin;
+  };
+
+  Entry& enter(const std::string& system, Pin& pin);
+  std::size_t share_of(const std::string& system) const;
+
+  const std::size_t bytes_;
+  const std::uint64_t horizon_;
+  mutable std::mutex mutex_;
+  std::map<std::string, Entry> entries_;
+  std::size_t places_ = 1;  // Shares that `bytes_` is cut into.
+  std::uint64_t revision_ = 0;
+  std::deque<std::string> watched_;  // Latest first.
+  WindowView::Text populations_;
+};
+
+}  // namespace shoal

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stream/report/report.h"
+
+namespace shoal {
+
+// One signal at a few moments of a window, a byte for each.
+struct Trace {
+  enum class Kind : std::uint8_t { number, rate, text };
+  static constexpr std::uint8_t kHighest = 250;
+  static constexpr std::uint8_t kMissing = 255;
+
+  std::string name;
+  Kind kind = Kind::number;
+  double low = 0;   // What point 0 stands for,
+  double high = 0;  // and kHighest. Texts are numbered from 1.
+  std::vector<std::uint8_t> points;
+};
+
+// The bulky part of what the page shows of a window.
+struct Detail {
+  static constexpr std::size_t kMostPoints = 200;
+  static constexpr std::size_t kMostPaired = 400;
+
+  std::size_t stride = 1;  // Snapshots between points. The last point is the window's last snapshot.
+  std::vector<Trace> traces;
+  Members paired;  // In the matrix. Where not all fit, those in groups and flows come first.
+  // For pairs (1, 0), (2, 0), (2, 1), ... of them: mutual information beyond its bias, in percent of the
+  // larger entropy.
+  std::vector<std::uint8_t> shared;
+  std::size_t bytes = 0;
+};
+
+// What the page shows of one window. Copies are cheap.
+struct WindowView {
+  using Text = std::shared_ptr<const std::string>;
+
+  std::uint64_t first = 0;
+  std::uint64_t last = 0;
+  std::size_t events = 0;
+  Text roster;   // A JSON object of its variables, which seldom change.
+  Text outline;  // A JSON object of its groups, flows and events.
+  std::shared_ptr<const Detail> detail;
+};
+
+// Counts every pair once, where the analysis has counted it for each surrogate too.
+Detail make_detail(const Report& report, const CodedWindow& window);
+
+// `reported` is in milliseconds since 1970.
+WindowView make_view(const Report& report, const CodedWindow& window, std::optional<std::int64_t> reported);
+
+}  // namespace shoal
