@@ -1,9 +1,10 @@
 add_library(shoal_estimators STATIC
   analysis/analysis.cpp
+  flow/delay_embedding.cpp
   flow/flow.cpp
   flow/indirect.cpp
+  flow/transfer_entropy.cpp
   flow/transfer_matrix.cpp
-  flow/transitions.cpp
   groups/calibrated_rule.cpp
   groups/fitness.cpp
   groups/group_state.cpp
@@ -15,6 +16,7 @@ add_library(shoal_estimators STATIC
   groups/search.cpp
   groups/search_plan.cpp
   groups/sieve.cpp
+  groups/split_screen.cpp
   groups/subset_scorer.cpp
   groups/system.cpp
   groups/threshold_rule.cpp
@@ -22,10 +24,11 @@ add_library(shoal_estimators STATIC
   information/information_matrix.cpp
   information/information_study.cpp
   information/jackknife.cpp
+  information/normalised_information.cpp
   information/pair_counts.cpp
+  information/pair_scan.cpp
   information/symbols.cpp
   populations/populations.cpp
   significance/calibration.cpp
-  significance/familywise_test.cpp
-  significance/split_screen.cpp)
+  significance/familywise_test.cpp)
 target_link_libraries(shoal_estimators PUBLIC shoal_kernels)

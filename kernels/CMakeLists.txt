@@ -2,21 +2,18 @@ find_package(TBB REQUIRED)
 find_package(hwy REQUIRED)
 
 add_library(shoal_kernels STATIC
-  backend.cpp engine.cpp frame.cpp lattice.cpp part_index.cpp self_check.cpp sliced_rows.cpp sums.cpp
-  surrogates.cpp table_cache.cpp
-  cpu/backend.cpp cpu/fan_counter.cpp cpu/held_column.cpp cpu/partition.cpp cpu/planes.cpp cpu/recount.cpp
-  cpu/slide.cpp cpu/vector_kernels.cpp cpu/loaded_frame.cpp)
+  backend.cpp engine.cpp frame.cpp lattice.cpp part_index.cpp sampling_period.cpp self_check.cpp
+  sliced_rows.cpp sums.cpp surrogates.cpp table_cache.cpp
+  cpu/backend.cpp cpu/cross_tabulator.cpp cpu/fan_counter.cpp cpu/held_column.cpp cpu/loaded_frame.cpp
+  cpu/partition.cpp cpu/planes.cpp cpu/recount.cpp cpu/slide.cpp cpu/tile.cpp cpu/vector_kernels.cpp)
 target_link_libraries(shoal_kernels PUBLIC TBB::tbb PRIVATE hwy::hwy)
 # Highway 1.0 leaves out the target with a native population count unless asked.
 target_compile_definitions(shoal_kernels PRIVATE HWY_WANT_AVX3_DL)
 # Square roots vectorise only if they need not set errno.
 target_compile_options(shoal_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>)
 
-# Its vector code is explicit, and its scalar look-ups are faster left so.
-set_source_files_properties(cpu/planes.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
-
-target_sources(shoal_kernels PRIVATE crossing.cpp cpu/tile.cpp)
-set_source_files_properties(cpu/tile.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
+# Their vector code is explicit, and their scalar look-ups are faster left so.
+set_source_files_properties(cpu/planes.cpp cpu/tile.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 
 if(SHOAL_CUDA)
   include(CheckLanguage)

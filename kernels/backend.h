@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <memory>
 #include <span>
 #include <string>
@@ -57,6 +58,30 @@ class LoadedFrame {
                                           std::span<const double> cutoffs) = 0;
 };
 
+inline constexpr Variable kNoVariable = std::numeric_limits<Variable>::max();
+
+// Counts many targets of a frame against many of its columns and their surrogates. It gives a LoadedFrame's
+// bits, several times faster where the tables are small. One thread at a time may call it.
+class CrossTabulator {
+ public:
+  // One target, and the sources from `first` to `end`.
+  struct Fan {
+    Variable whole;  // Intact.
+    Variable known;  // A function of `whole`, the same in each of its fans; or kNoVariable.
+    Variable first;
+    Variable end;
+  };
+
+  virtual ~CrossTabulator() = default;
+
+  // Whether the table of these two is small enough.
+  [[nodiscard]] virtual bool takes(Variable whole, Variable source) const = 0;
+  // Whether so many pairs repay sorting their targets' rows and laying out their sources.
+  [[nodiscard]] virtual bool repays(std::size_t targets, std::size_t pairs) const = 0;
+  // Rows x I(whole; source | known), for each fan, source and copy in turn.
+  virtual std::vector<Sum> information(std::span<const Fan> fans) = 0;
+};
+
 // Every back end gives the same bits. Threads may share one; what it makes must not outlive it.
 class Backend {
  public:
@@ -67,6 +92,11 @@ class Backend {
 
   // The frame has at least one column and one row.
   virtual std::unique_ptr<LoadedFrame> load(const Frame& frame, const Surrogates& surrogates) = 0;
+  // It only refers to the frame. Null where a loaded frame is as fast.
+  virtual std::unique_ptr<CrossTabulator> cross_tabulate(const Frame& /*frame*/,
+                                                         const Surrogates& /*surrogates*/) {
+    return nullptr;
+  }
 
   // The largest lattice it can hold, given the budget for the host's memory.
   [[nodiscard]] virtual std::size_t lattice_capacity(std::size_t host_bytes) const = 0;

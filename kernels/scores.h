@@ -27,7 +27,7 @@ SHOAL_PORTABLE double least_spread(double mean_root) {
 }
 
 // So few copies only pick the tests that deserve more. One of them that happens to keep a real tie would
-// swell the spread and hide that tie, so there the spread has a ceiling too.
+// swell the spread and hide that tie, so there the spread has an upper bound too.
 inline constexpr std::uint32_t kScreeningCopies = 8;
 
 SHOAL_PORTABLE double believed_spread(double measured, double least, std::uint32_t copies) {

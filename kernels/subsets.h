@@ -10,6 +10,8 @@
 
 namespace shoal {
 
+using Members = std::vector<Variable>;  // Columns of a frame, ascending.
+
 // A batch of subsets, whose members may come in any order. Neighbours that differ only in their last
 // member share the work on the others.
 class Subsets {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <numeric>
 #include <optional>
 
 #include "kernels/random.h"
+#include "kernels/sampling_period.h"
 
 namespace shoal {
 namespace {
@@ -63,23 +63,22 @@ std::vector<Stretch> runs_of(const Column& column) {
   return runs;
 }
 
-// The rows for which a slow sensor holds each value; 1 if the column shows no such clock. The commonest
-// length of a run tells it even where lost rows have shortened many.
-Row clock_period(const std::vector<Stretch>& runs) {
-  constexpr std::size_t kFewestRuns = 10;
-  if (runs.size() < kFewestRuns) return 1;
-  std::vector<std::size_t> by_length(std::ranges::max(runs, {}, &Stretch::length).length + 1);
-  for (const Stretch& run : std::span(runs).subspan(1, runs.size() - 2)) ++by_length[run.length];
-  Row divisor = 0;
-  for (Row length = 1; length < by_length.size(); ++length) {
-    if (by_length[length] > 0) divisor = std::gcd(divisor, length);
+// The window cuts the first run and the last short.
+std::vector<Row> complete_lengths(const std::vector<Stretch>& runs) {
+  std::vector<Row> lengths(std::max<std::size_t>(runs.size(), 2) - 2);
+  for (std::size_t i = 0; i < lengths.size(); ++i) lengths[i] = runs[i + 1].length;
+  return lengths;
+}
+
+// Adds to the copy that is being laid out.
+void append(Stretch next, Rearrangements& plans) {
+  std::vector<Stretch>& stretches = plans.stretches;
+  if (stretches.size() > plans.bounds.back() &&
+      stretches.back().first + stretches.back().length == next.first) {
+    stretches.back().length += next.length;
+  } else {
+    stretches.push_back(next);
   }
-  if (divisor > 1) return divisor;
-  const auto length = static_cast<Row>(std::ranges::max_element(by_length) - by_length.begin());
-  const std::size_t count = by_length[length];
-  // By half or more. A column that changes at any row has many.
-  const std::size_t shorter = std::reduce(by_length.begin(), by_length.begin() + length / 2 + 1);
-  return count >= std::max(kFewestRuns / 2, runs.size() / 5) && 3 * shorter < count ? length : 1;
 }
 
 // Sensors on one slow clock all change on the same rows, and that alone raises their mutual information.
@@ -98,7 +97,7 @@ class Samples {
     }
   }
 
-  void draw_into(std::size_t blocks, Random& random, std::vector<Stretch>& stretches) const {
+  void draw_into(std::size_t blocks, Random& random, Rearrangements& plans) const {
     std::vector<Stretch> moved(samples_.size());
     for (const auto& [length, places] : by_length_) {
       std::vector<Stretch> order;
@@ -109,14 +108,7 @@ class Samples {
           moved[*place++] = samples_[from];
       }
     }
-    stretches.push_back(moved.front());
-    for (const Stretch& next : std::span(moved).subspan(1)) {
-      if (Stretch& last = stretches.back(); last.first + last.length == next.first) {
-        last.length += next.length;
-      } else {
-        stretches.push_back(next);
-      }
-    }
+    for (const Stretch& sample : moved) append(sample, plans);
   }
 
  private:
@@ -124,20 +116,51 @@ class Samples {
   std::map<Row, std::vector<std::size_t>> by_length_;
 };
 
+// Moves the rows that have a value as if they followed each other. Signals that are missing together then
+// share as many rows in each surrogate as in the data.
+Rearrangements around_gaps(const Column& column, Variable variable, Surrogates surrogates) {
+  std::vector<Row> present;
+  for (Row row = 0; row < column.symbols.size(); ++row) {
+    if (column.symbols[row] != 0) present.push_back(row);
+  }
+  surrogates.gapped = {};
+  if (present.empty()) return rearrangements(column, variable, surrogates);
+  const Rearrangements dense = rearrangements(select_rows(column, present), variable, surrogates);
+  Rearrangements plans;
+  for (std::size_t copy = 0; copy < dense.size(); ++copy) {
+    Row row = 0;
+    const auto pass_gap = [&] {
+      for (; row < column.symbols.size() && column.symbols[row] == 0; ++row) append({row, 1}, plans);
+    };
+    pass_gap();
+    for (const Stretch& some : dense[copy]) {
+      for (const Row from : std::span(present).subspan(some.first, some.length)) {
+        append({from, 1}, plans);
+        ++row;
+        pass_gap();
+      }
+    }
+    plans.bounds.push_back(static_cast<std::uint32_t>(plans.stretches.size()));
+  }
+  return plans;
+}
+
 }  // namespace
 
 Rearrangements rearrangements(const Column& column, Variable variable, const Surrogates& surrogates) {
   const std::size_t rows = column.symbols.size();
   Rearrangements plans{{{0, static_cast<Row>(rows)}}, {0, 1}};
   if (variable < surrogates.intact || surrogates.count == 0) return plans;
+  if (std::ranges::binary_search(surrogates.gapped, variable))
+    return around_gaps(column, variable, surrogates);
   const std::size_t blocks = block_count(column);
   const std::vector<Stretch> runs = runs_of(column);
   std::optional<Samples> samples;
-  if (const Row period = clock_period(runs); period > 1) samples.emplace(runs, period);
+  if (const Row period = period_of_symbols(complete_lengths(runs)); period > 1) samples.emplace(runs, period);
   Random random(surrogates.seed, variable);
   while (plans.size() < surrogates.copies()) {
     if (samples) {
-      samples->draw_into(blocks, random, plans.stretches);
+      samples->draw_into(blocks, random, plans);
     } else {
       draw(rows, blocks, random, plans.stretches);
     }

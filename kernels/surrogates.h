@@ -9,12 +9,14 @@
 
 namespace shoal {
 
-// A window holds the data as copy 0 and then `count` surrogates, in which each variable keeps its own
+// A loaded frame holds the data as copy 0 and then `count` surrogates, in which each variable keeps its own
 // distribution and memory but loses its ties to the others.
 struct Surrogates {
   std::size_t count = 0;
   std::uint64_t seed = 0;
   Variable intact = 0;  // Variables below this are the data in every copy.
+  // Ascending. In these, symbol 0 marks a missing row, and only the other rows change places.
+  std::span<const Variable> gapped{};
 
   [[nodiscard]] std::size_t copies() const { return count + 1; }
 };

@@ -9,6 +9,7 @@
 #include "estimators/groups/search_plan.h"
 #include "estimators/groups/stopping_rule.h"
 #include "estimators/groups/subset_scorer.h"
+#include "estimators/significance/familywise_test.h"
 #include "estimators/significance/seeds.h"
 #include "kernels/table_cache.h"
 
@@ -31,7 +32,7 @@ Frame shuffled_cases(const Frame& frame, std::uint64_t seed) {
 
 // The iterated sieve: merge the best accepted subset into one variable, and start again.
 Findings find_groups(const Observations& window, const SearchPlan& plan, const AnalysisOptions& options,
-                     const Calibration* borrowed, Backend& backend, ExecutionContext& context) {
+                     const Calibration* reused, Backend& backend, ExecutionContext& context) {
   const StructureOptions& structure = options.structure;
   const bool calibrated = structure.stop == Stop::calibrated;
   SubsetScorer scorer(options.ordered ? window.frame : shuffled_cases(window.frame, options.seed), backend,
@@ -40,7 +41,7 @@ Findings find_groups(const Observations& window, const SearchPlan& plan, const A
   Findings findings;
   if (rows_all_differ(system)) findings.caveats.push_back(Caveat::rows_all_differ);
   findings.known = score_known_groups(scorer, window.known, options);
-  const auto rule = calibrated ? calibrated_rule(scorer, plan, options, borrowed, context.progress)
+  const auto rule = calibrated ? calibrated_rule(scorer, plan, options, reused, context.progress)
                                : threshold_rule(scorer, plan, options, context);
   std::vector<Candidate> survivors = rule->survivors(std::max<std::size_t>(structure.subsets, 1));
   for (std::size_t i = 0; i < std::min(structure.subsets, survivors.size()); ++i) {
@@ -72,7 +73,7 @@ Findings find_groups(const Observations& window, const SearchPlan& plan, const A
 }  // namespace
 
 Findings analyze(const Observations& window, const AnalysisOptions& options, ExecutionContext& context,
-                 const Calibration* borrowed) {
+                 const Calibration* reused) {
   context.backend_used = "cpu";
   if (window.frame.size() < 2) return {};
   const SearchPlan plan =
@@ -82,11 +83,11 @@ Findings analyze(const Observations& window, const AnalysisOptions& options, Exe
   require_surrogate_room(window.frame, options, plan, context.engine.tables().budget());
   Findings findings;
   const auto copies = static_cast<double>(surrogates_for(options.structure.alpha) + 1);
-  const double work = borrowed != nullptr ? plan.work * kScreeningCopies / copies : plan.work;
+  const double work = reused != nullptr ? plan.work * kScreeningCopies / copies : plan.work;
   context.backend_used = context.engine.run(work, [&](Backend& backend) {
-    findings = find_groups(window, plan, options, borrowed, backend, context);
+    findings = find_groups(window, plan, options, reused, backend, context);
     if (options.ordered && options.flow.enabled)
-      add_flows(window, options, borrowed, backend, context.progress, findings);
+      add_flows(window, options, reused, backend, context.progress, findings);
   });
   return findings;
 }
@@ -105,7 +106,7 @@ Ranking rank(const Frame& frame, const AnalysisOptions& options, const RankOptio
          wanted.sieve ? search->sieved(wanted.top) : search->best(wanted.top, {})) {
       ranking.subsets.push_back(scorer.describe(candidate, SubsetScorer::Figures::of_index));
     }
-    ranking.coverage = {plan.search, plan.complete_size};
+    ranking.coverage = {.search = plan.search, .max_size = plan.complete_size};
     search->add_to(ranking.coverage);
     if (rows_all_differ(scorer.system())) ranking.caveats.push_back(Caveat::rows_all_differ);
   });

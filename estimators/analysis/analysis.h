@@ -29,9 +29,9 @@ struct ExecutionContext {
 };
 
 // Both may run on many threads at once, and throw SearchTooLarge or DeviceError.
-// `borrowed` is of an earlier window of the same variables, under the same options.
+// `reused` is of an earlier window of the same variables, under the same options.
 Findings analyze(const Observations& window, const AnalysisOptions& options, ExecutionContext& context,
-                 const Calibration* borrowed = nullptr);
+                 const Calibration* reused = nullptr);
 Ranking rank(const Frame& frame, const AnalysisOptions& options, const RankOptions& wanted,
              ExecutionContext& context);
 

@@ -7,11 +7,9 @@
 
 #include "estimators/analysis/options.h"
 #include "estimators/significance/calibration.h"
-#include "kernels/frame.h"
+#include "kernels/subsets.h"
 
 namespace shoal {
-
-using Members = std::vector<Variable>;  // Columns of the analysed frame, ascending.
 
 // Information is in bits. An absent figure is undefined, or was not asked for.
 struct ScoredSubset {
@@ -65,7 +63,7 @@ struct Coverage {
   std::size_t max_size = 0;         // Every subset up to this size was scored in the first round.
   std::uint64_t evaluated = 0;      // Subsets scored, over all rounds.
   std::size_t surrogates = 0;
-  std::uint64_t screened_out = 0;      // Of the evaluated, by a few surrogates, under a borrowed bar.
+  std::uint64_t screened_out = 0;      // Of the evaluated, by a few surrogates, under a reused null.
   std::size_t hyress_max_size = 0;     // HyReSS sought larger subsets, up to this size,
   std::uint64_t hyress_evaluated = 0;  // with this many of the evaluations.
 
@@ -92,7 +90,7 @@ struct Findings {
   std::vector<KnownGroup> known;      // As in Observations::known.
   Coverage coverage;
   std::vector<Caveat> caveats;
-  Calibration calibration;  // For later windows to borrow. Empty if this one was offered another's.
+  Calibration calibration;  // For later windows to reuse. Empty if this one was offered another's.
   bool reused_a_null = false;
 
   bool operator==(const Findings&) const = default;

@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <optional>
 #include <utility>
 
 #include "estimators/flow/indirect.h"
-#include "estimators/flow/transitions.h"
+#include "estimators/flow/transfer_entropy.h"
 #include "estimators/groups/group_state.h"
-#include "estimators/groups/search_plan.h"
 #include "estimators/information/combinations.h"
-#include "estimators/significance/familywise_test.h"
 #include "estimators/significance/seeds.h"
 
 namespace shoal {
@@ -69,145 +66,89 @@ std::vector<Symbols> states_of(const Frame& frame, std::span<const Group> groups
   return states;
 }
 
-class FlowSearch {
- public:
-  FlowSearch(const Timeline& timeline, const AnalysisOptions& options, const NullDistribution* borrowed,
-             Backend& backend)
-      : rows_(timeline.transitions()),
-        max_delay_(static_cast<Variable>(options.flow.max_delay)),
-        alpha_(options.structure.alpha),
-        surrogates_{surrogates_for(alpha_), seed_for(options.seed, RandomStream::flow_surrogates)},
-        transitions_(timeline, 0, timeline.signals(), surrogates_, backend) {
-    if (borrowed == nullptr) return;
-    test_.start_from(*borrowed, alpha_);
-    screen_.emplace(timeline, 0, timeline.signals(), screening(surrogates_), backend);
-  }
-
-  // Tests all pairs and delays as one family.
-  std::vector<TransferLink> run(const Ends& ends, const Progress& progress) {
-    const double total = ends.ordered_pairs() * max_delay_;
-    double done = 0;
-    BatchSize batch_size(rows_ * surrogates_.copies() * 2);
-    for (const auto& family : ends.families) {
-      for (const Variable to : family) {
-        for (const Variable from : family) {
-          for (Variable delay = 1; from != to && delay <= max_delay_; ++delay)
-            batch_.push_back({from, to, delay});
-          if (!batch_size.reached_by(batch_.size())) continue;
-          done += static_cast<double>(batch_.size());
-          score_batch();
-          batch_size.grow();
-          progress("testing flows", done / total);
-        }
+// Tests all pairs of siblings, at every delay, as one family.
+void scan_siblings(const Ends& ends, std::size_t max_delay, BatchSize batch_size, PairScan& scan,
+                   const Progress& progress) {
+  const double total = ends.ordered_pairs() * static_cast<double>(max_delay);
+  double done = 0;
+  std::vector<PairTest> batch;
+  for (const auto& family : ends.families) {
+    for (const Variable to : family) {
+      for (const Variable from : family) {
+        for (Variable delay = 1; from != to && delay <= max_delay; ++delay)
+          batch.push_back({from, to, delay});
+        if (!batch_size.reached_by(batch.size())) continue;
+        done += static_cast<double>(batch.size());
+        scan.score(std::exchange(batch, {}));
+        batch_size.grow();
+        progress("testing flows", done / total);
       }
     }
-    score_batch();
-    return significant_links();
   }
+  scan.score(std::move(batch));
+}
 
-  [[nodiscard]] std::vector<double> max_statistics() const { return test_.max_statistics(); }
-
-  // For each delay, the estimate less its surrogates' mean, and at least 0.
-  [[nodiscard]] std::vector<double> corrected(Variable from, Variable to) const {
-    std::vector<Pair> pairs;
-    for (Variable delay = 1; delay <= max_delay_; ++delay)
-      pairs.push_back(transitions_.pair(from, to, delay));
-    const std::vector<Sum> information = transitions_.counts().information(pairs);
-    std::vector<double> by_delay;
-    for (std::size_t first = 0; first < information.size(); first += surrogates_.copies())
-      by_delay.push_back(corrected_bits(std::span(information).subspan(first, surrogates_.copies()), rows_));
-    return by_delay;
+// Each at the strongest of its significant delays, strongest first.
+std::vector<TransferLink> significant_links(PairScan& scan, double alpha) {
+  std::map<std::pair<Variable, Variable>, std::map<Variable, double>> p_by_delay;
+  for (const auto& [test, p] : scan.significant(alpha)) p_by_delay[{test.from, test.to}][test.delay] = p;
+  std::vector<TransferLink> links;
+  for (const auto& [link, delays] : p_by_delay) {
+    const auto [from, to] = link;
+    const std::vector<double> bits = scan.bits_by_delay(from, to);
+    const auto [delay, p] =
+        *std::ranges::max_element(delays, {}, [&](const auto& one) { return bits[one.first - 1]; });
+    links.push_back(
+        {.from = from, .to = to, .delay = delay, .te = bits[delay - 1], .p = p, .explained_by = {}});
   }
-
- private:
-  struct Test {
-    Variable from;
-    Variable to;
-    Variable delay;
-  };
-
-  [[nodiscard]] std::vector<Hit> scan(const Transitions& held, std::span<const double> cutoffs) const {
-    std::vector<Transfer> transfers;
-    transfers.reserve(batch_.size());
-    for (const Test& test : batch_)
-      transfers.push_back(held.counts().transfer(held.pair(test.from, test.to, test.delay)));
-    return held.counts().window().scan_transfers(transfers, cutoffs);
-  }
-
-  void score_batch() {
-    if (screen_) {
-      std::vector<Test> passed;
-      for (const Hit& hit : scan(*screen_, screening_cutoffs(test_.cutoffs().front())))
-        passed.push_back(batch_[hit.item]);
-      batch_ = std::move(passed);
-    }
-    for (const Hit& hit : scan(transitions_, test_.cutoffs())) {
-      const Test& test = batch_[hit.item];
-      test_.add(hit.copy, hit.z, {test.from, test.to, test.delay});
-    }
-    test_.raise_cutoffs();
-    batch_.clear();
-  }
-
-  std::vector<TransferLink> significant_links() {
-    std::map<std::pair<Variable, Variable>, std::map<Variable, double>> p_by_delay;
-    for (const auto& [peak, p] : test_.significant(alpha_)) {
-      p_by_delay[{peak->members[0], peak->members[1]}][peak->members[2]] = p;
-    }
-    std::vector<TransferLink> links;
-    for (const auto& [link, delays] : p_by_delay) {
-      const auto [from, to] = link;
-      const std::vector<double> forward = corrected(from, to);
-      const auto [delay, p] =
-          *std::ranges::max_element(delays, {}, [&](const auto& one) { return forward[one.first - 1]; });
-      links.push_back({from, to, delay, forward[delay - 1], p, {}});
-    }
-    std::ranges::stable_sort(links, std::greater{}, &TransferLink::te);
-    return links;
-  }
-
-  std::size_t rows_;
-  Variable max_delay_;
-  double alpha_;
-  Surrogates surrogates_;
-  Transitions transitions_;
-  std::optional<Transitions> screen_;  // With few surrogates, where the bar is borrowed.
-  FamilywiseTest test_{surrogates_.copies(), SIZE_MAX};
-  std::vector<Test> batch_;
-};
+  std::ranges::stable_sort(links, std::greater{}, &TransferLink::te);
+  return links;
+}
 
 }  // namespace
 
-void add_flows(const Observations& window, const AnalysisOptions& options, const Calibration* borrowed,
+void add_flows(const Observations& window, const AnalysisOptions& options, const Calibration* reused,
                Backend& backend, const Progress& progress, Findings& findings) {
   const std::span<const Group> groups = findings.groups;
   const FlowOptions& flow = options.flow;
   const std::vector<Symbols> states = states_of(window.frame, groups, 3, flow, backend);
-  const Timeline timeline(states, window.breaks,
-                          {.history = flow.history, .last_delay = flow.max_delay, .given = {}});
-  if (timeline.transitions() < kFewestTransitions) return findings.caveats.push_back(Caveat::few_transitions);
+  const DelayEmbedding embedding(states, window.breaks,
+                                 {.history = flow.history, .last_delay = flow.max_delay});
+  if (embedding.transitions() < kFewestTransitions)
+    return findings.caveats.push_back(Caveat::few_transitions);
   const Ends ends = find_ends(window.frame.size(), groups);
-  const NullDistribution* bar =
-      borrowed == nullptr ? nullptr : null_for(borrowed->of_flows, ends.ordered_pairs());
-  findings.reused_a_null = findings.reused_a_null || bar != nullptr;
-  FlowSearch search(timeline, options, bar, backend);
-  std::vector<TransferLink> links = search.run(ends, progress);
-  if (borrowed == nullptr) findings.calibration.of_flows = {{ends.ordered_pairs(), search.max_statistics()}};
+  const double alpha = options.structure.alpha;
+  const Surrogates surrogates{.count = surrogates_for(alpha),
+                              .seed = seed_for(options.seed, RandomStream::flow_surrogates)};
+  PairScan scan(transfer_family(embedding), surrogates, backend);
+  if (const NullDistribution* null =
+          reused == nullptr ? nullptr : null_for(reused->of_flows, ends.ordered_pairs())) {
+    scan.reuse(*null, alpha);
+    findings.reused_a_null = true;
+  }
+  scan_siblings(ends, flow.max_delay, BatchSize(embedding.transitions() * surrogates.copies() * 2), scan,
+                progress);
+  std::vector<TransferLink> links = significant_links(scan, alpha);
+  if (reused == nullptr) findings.calibration.of_flows = {{ends.ordered_pairs(), scan.max_statistics()}};
   if (flow.conditional && links.size() > 1) {
     const std::uint64_t seed = seed_for(options.seed, RandomStream::conditioning);
-    explain_links(timeline, links, ends.enclosing, seed, progress);
+    explain_links(embedding, links, ends.enclosing, seed, progress);
     // Fine states screen off best, but their tables may be too thin to show it.
     const std::vector<Symbols> coarser = states_of(window.frame, groups, 5, flow, backend);
     if (coarser != states)
-      explain_links(Timeline(coarser, window.breaks, timeline.embedding()), links, ends.enclosing, seed,
+      explain_links(DelayEmbedding(coarser, window.breaks, embedding.lags()), links, ends.enclosing, seed,
                     progress);
   }
 
   for (const TransferLink& link : links) {
     if (!link.explained_by.empty()) continue;
-    const double back = std::ranges::max(search.corrected(link.to, link.from));
-    findings.flows.push_back({ends.members[link.from], ends.members[link.to], link.te, d_index(link.te, back),
-                              link.delay, link.p});
+    const double back = std::ranges::max(scan.bits_by_delay(link.to, link.from));
+    findings.flows.push_back({.from = ends.members[link.from],
+                              .to = ends.members[link.to],
+                              .te = link.te,
+                              .d = d_index(link.te, back),
+                              .delay = link.delay,
+                              .p = link.p});
   }
   for (Group& group : findings.groups) group.role = role_in(findings.flows, group.subset.variables);
 }

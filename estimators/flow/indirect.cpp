@@ -4,12 +4,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 #include <functional>
-#include <numeric>
 #include <utility>
 
-#include "estimators/flow/transitions.h"
+#include "estimators/flow/transfer_entropy.h"
 #include "kernels/random.h"
 
 namespace shoal {
@@ -19,76 +17,30 @@ constexpr std::size_t kMostDrivers = 4;     // Tried of each signal, strongest f
 constexpr std::size_t kMostConditions = 3;  // Taken together.
 constexpr std::size_t kRoughShuffles = 2;   // To choose among conditions.
 constexpr std::size_t kShuffles = 12;       // To decide.
-constexpr double kSignificantScore = 3;
 
 // Shares of a link's information.
 constexpr double kLeastEffect = 0.2;    // A condition that cannot remove this much is not worth its cells.
 constexpr double kMostIfChance = 0.5;   // What may be left of an explained link, if chance could leave it,
 constexpr double kMostIfLeaked = 0.25;  // and otherwise: a binned go-between never screens off all.
 
-struct Measured {
-  double bits = 0;
-  bool significant = false;
-};
-
-// I(first; second | known), less its mean when `second` is shuffled among rows that agree on `known`.
-// Rotating a source would also cut its tie to the condition, and so overstate the bias.
-Measured measure(const Symbols& first, const Symbols& second, const Symbols& known, std::size_t shuffles,
-                 Random& random, Backend& backend) {
-  const Symbols whole = joined(first, known);
-  const std::vector<Row> rows = present_rows(masked(whole, second));
-  if (rows.size() < kFewestTransitions) return {};
-  const Column strata = make_column(picked(known, rows));
-  const std::vector<Count> sizes = symbol_counts(strata);
-  std::vector<Count> places(sizes.size());
-  std::exclusive_scan(sizes.begin(), sizes.end(), places.begin(), Count{0});
-  std::vector<Row> order(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) order[places[strata.symbols[i]]++] = rows[i];
-
-  // The table of `known` and `second` is the same in every shuffle, so only the full one is counted.
-  Frame frame{make_column(picked(whole, order)), make_column(picked(second, order))};
-  Subsets subsets;
-  for (Variable copy = 1; copy <= shuffles + 1; ++copy) subsets.add({0, copy});
-  while (frame.size() < shuffles + 2) {
-    frame.push_back(frame.back());
-    std::span<Symbol> rest = frame.back().symbols;
-    for (const Count size : sizes) {
-      std::span<Symbol> stratum = rest.first(size);
-      random.shuffle(stratum);
-      rest = rest.subspan(size);
-    }
-  }
-  const std::vector<Sum> sums = backend.load(frame, {})->sums(subsets);
-  double total = 0;
-  double squares = 0;
-  for (const Sum sum : std::span(sums).subspan(1)) {
-    const double excess = to_bits(static_cast<double>(sums.front() - sum), rows.size());
-    total += excess;
-    squares += excess * excess;
-  }
-  const double mean = total / static_cast<double>(shuffles);
-  const double variance = (squares - total * mean) / static_cast<double>(shuffles - 1);
-  return {mean, mean > kSignificantScore * std::sqrt(std::max(variance, 0.0))};
-}
-
 using Inbound = std::vector<std::vector<TransferLink*>>;  // By target, strongest first.
 
 // The links into one target. It writes to no others, so targets can go side by side.
 class TargetTrial {
  public:
-  TargetTrial(const Timeline& timeline, const Inbound& inbound, std::span<const Variable> enclosing,
+  TargetTrial(const DelayEmbedding& embedding, const Inbound& inbound, std::span<const Variable> enclosing,
               Variable target, std::uint64_t seed, Backend& backend)
-      : timeline_(timeline),
+      : embedding_(embedding),
         inbound_(inbound),
         enclosing_(enclosing),
         target_(target),
-        future_(timeline.future(target)),
-        past_(timeline.past(target)),
+        future_(embedding.future(target)),
+        past_(embedding.past(target)),
         random_(seed, target),
         backend_(backend) {}
 
   Members explain(const TransferLink& link) {
-    const Symbols source = timeline_.source(link.from, link.delay);
+    const Symbols source = embedding_.source(link.from, link.delay);
     std::vector<Condition> conditions = conditions_for(link);
     std::erase_if(conditions, [&](const Condition& one) { return !could_explain(one, link, source); });
 
@@ -123,8 +75,8 @@ class TargetTrial {
   };
 
   // What `source` tells of the target's future, beyond its past and `given`.
-  Measured told(const Symbols& source, const Symbols& given, std::size_t shuffles) {
-    return measure(future_, source, joined(past_, given), shuffles, random_, backend_);
+  StratifiedEstimate told(const Symbols& source, const Symbols& given, std::size_t shuffles) {
+    return stratified_transfer_entropy(future_, source, joined(past_, given), shuffles, random_, backend_);
   }
 
   [[nodiscard]] std::vector<Condition> conditions_for(const TransferLink& link) const {
@@ -137,7 +89,7 @@ class TargetTrial {
       if (std::ranges::any_of(conditions,
                               [&](const Condition& c) { return c.signal == signal && c.lag == lag; }))
         return;
-      conditions.push_back({signal, lag, drives_target, timeline_.source(signal, lag)});
+      conditions.push_back({signal, lag, drives_target, embedding_.source(signal, lag)});
     };
     const auto drivers_of = [&](Variable signal) {
       return std::span(inbound_[signal]).first(std::min(kMostDrivers, inbound_[signal].size()));
@@ -158,16 +110,17 @@ class TargetTrial {
 
   bool could_explain(const Condition& condition, const TransferLink& link, const Symbols& source) {
     // A condition removes no more than it shares with the source.
-    const Measured shared = measure(condition.symbols, source, past_, kRoughShuffles, random_, backend_);
+    const StratifiedEstimate shared =
+        stratified_transfer_entropy(condition.symbols, source, past_, kRoughShuffles, random_, backend_);
     if (shared.bits < kLeastEffect * link.te) return false;
     if (condition.drives_target) return true;
     // One with no link of its own must be the better witness, or a faithful relay would lose its link.
-    const Measured beyond = told(condition.symbols, source, kShuffles);
+    const StratifiedEstimate beyond = told(condition.symbols, source, kShuffles);
     return beyond.significant && beyond.bits > told(source, condition.symbols, kShuffles).bits;
   }
 
   bool screens_off(const Symbols& given, const TransferLink& link, const Symbols& source) {
-    const Measured left = told(source, given, kShuffles);
+    const StratifiedEstimate left = told(source, given, kShuffles);
     const double most_left = left.significant ? kMostIfLeaked : kMostIfChance;
     if (left.bits >= most_left * link.te) return false;
     // Thin tables hide information too. The same conditions, moved in time, show how much.
@@ -177,7 +130,7 @@ class TargetTrial {
     return visible > kLeastEffect * link.te && left.bits < most_left * visible;
   }
 
-  const Timeline& timeline_;
+  const DelayEmbedding& embedding_;
   const Inbound& inbound_;
   std::span<const Variable> enclosing_;
   Variable target_;
@@ -189,10 +142,10 @@ class TargetTrial {
 
 }  // namespace
 
-void explain_links(const Timeline& timeline, std::span<TransferLink> links,
+void explain_links(const DelayEmbedding& embedding, std::span<TransferLink> links,
                    std::span<const Variable> enclosing, std::uint64_t seed, const Progress& progress) {
   if (links.size() < 2) return;
-  Inbound inbound(timeline.signals());
+  Inbound inbound(embedding.signals());
   for (TransferLink& link : links) inbound[link.to].push_back(&link);
   for (std::vector<TransferLink*>& rivals : inbound)
     std::ranges::stable_sort(rivals, std::greater{}, &TransferLink::te);
@@ -202,7 +155,7 @@ void explain_links(const Timeline& timeline, std::span<TransferLink> links,
   std::atomic<std::size_t> done = 0;
   tbb::parallel_for(Variable{0}, static_cast<Variable>(inbound.size()), [&](Variable target) {
     if (inbound[target].empty()) return;
-    TargetTrial trial(timeline, inbound, enclosing, target, seed, *backend);
+    TargetTrial trial(embedding, inbound, enclosing, target, seed, *backend);
     for (auto weakest = inbound[target].rbegin(); weakest != inbound[target].rend(); ++weakest) {
       if ((*weakest)->explained_by.empty()) (*weakest)->explained_by = trial.explain(**weakest);
       progress("conditioning flows", static_cast<double>(++done) / static_cast<double>(links.size()));

@@ -1,15 +1,16 @@
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <utility>
 
 #include "estimators/groups/group_state.h"
 #include "estimators/groups/larger_subsets.h"
 #include "estimators/groups/sieve.h"
+#include "estimators/groups/split_screen.h"
 #include "estimators/groups/stopping_rule.h"
 #include "estimators/information/combinations.h"
 #include "estimators/significance/familywise_test.h"
 #include "estimators/significance/seeds.h"
-#include "estimators/significance/split_screen.h"
 
 namespace shoal {
 namespace {
@@ -20,12 +21,12 @@ constexpr std::size_t kMostAccepted = 100'000;  // Held at once, strongest first
 class CalibratedRule final : public StoppingRule {
  public:
   CalibratedRule(SubsetScorer& scorer, const SearchPlan& plan, const AnalysisOptions& options,
-                 const Calibration* borrowed, const Progress& progress)
+                 const Calibration* reused, const Progress& progress)
       : scorer_(scorer),
         system_(scorer.system()),
         plan_(plan),
         alpha_(options.structure.alpha),
-        reused_(borrowed),
+        reused_(reused),
         progress_(progress),
         surrogates_{surrogates_for(alpha_), seed_for(options.seed, RandomStream::group_surrogates)},
         loaded_(system_.backend().load(system_.frame(), surrogates_)),
@@ -178,6 +179,7 @@ class CalibratedRule final : public StoppingRule {
   // Scores every subset afresh.
   void start_family() {
     test_ = FamilywiseTest(surrogates_.copies(), kMostAccepted);
+    measured_.clear();
     if (null_ != nullptr) test_.start_from(*null_, alpha_);
     calibration_.of_groups.push_back({family_size(), {}});
     scan({}, 1, plan_.supported_size);
@@ -186,10 +188,10 @@ class CalibratedRule final : public StoppingRule {
   // Until now, the surrogates' scores for merged subsets have stood in for the tests that were put off.
   void scan_postponed() {
     const Members groups = std::exchange(postponed_, {});
-    if (const NullDistribution* bar = reused_null();
-        screen_ && (bar == nullptr || 2 * bar->tests <= null_->tests)) {
-      // The family has shrunk enough for a lower bar: a borrowed one, or else its own.
-      null_ = bar;
+    if (const NullDistribution* null = reused_null();
+        screen_ && (null == nullptr || 2 * null->tests <= null_->tests)) {
+      // The family has shrunk enough for a lower null distribution: a reused one, or else its own.
+      null_ = null;
       if (null_ == nullptr) screen_.reset();
       return start_family();
     }
@@ -217,16 +219,17 @@ class CalibratedRule final : public StoppingRule {
     calibration_.of_groups.back().max_statistics = test_.max_statistics();
     const std::vector<FamilywiseTest::Significant> significant = test_.significant(alpha_);
     Subsets unmeasured;
-    for (const auto& [peak, p] : significant) {
-      if (!peak->information) unmeasured.add(peak->members);
+    for (const auto& [statistic, p] : significant) {
+      if (statistic->slot) continue;
+      statistic->slot = measured_.size() + unmeasured.size();
+      unmeasured.add(statistic->members);
     }
-    const std::vector<Information> measured = system_.measure(unmeasured);
-    auto next = measured.begin();
+    std::ranges::copy(system_.measure(unmeasured), std::back_inserter(measured_));
     std::vector<Candidate> candidates;
-    for (const auto& [peak, p] : significant) {
-      const Information& information =
-          peak->information ? *peak->information : peak->information.emplace(*next++);
-      candidates.push_back({peak->members, information, scorer_.merit(information, peak->members.size()), p});
+    for (const auto& [statistic, p] : significant) {
+      const Members& places = statistic->members;
+      const Information& information = measured_[statistic->slot.value()];
+      candidates.push_back({places, information, scorer_.merit(information, places.size()), p});
     }
     return candidates;
   }
@@ -245,20 +248,22 @@ class CalibratedRule final : public StoppingRule {
   std::vector<bool> revisits_;
   Members postponed_;  // Groups that have been tried only in pairs.
   FamilywiseTest test_;
-  const NullDistribution* null_ = nullptr;  // While one is borrowed, subsets go through the screen.
+  std::vector<Information> measured_;       // By a statistic's slot. Merging other subsets changes none.
+  const NullDistribution* null_ = nullptr;  // While one is reused, subsets go through the screen.
   bool reused_a_null_ = false;
   std::optional<SplitScreen> screen_;
   Calibration calibration_;
   BatchSize batch_size_{system_.rows() * surrogates_.copies()};
-  Coverage coverage_{plan_.search, plan_.complete_size, 0, surrogates_.count};
+  Coverage coverage_{
+      .search = plan_.search, .max_size = plan_.complete_size, .surrogates = surrogates_.count};
 };
 
 }  // namespace
 
 std::unique_ptr<StoppingRule> calibrated_rule(SubsetScorer& scorer, const SearchPlan& plan,
-                                              const AnalysisOptions& options, const Calibration* borrowed,
+                                              const AnalysisOptions& options, const Calibration* reused,
                                               const Progress& progress) {
-  return std::make_unique<CalibratedRule>(scorer, plan, options, borrowed, progress);
+  return std::make_unique<CalibratedRule>(scorer, plan, options, reused, progress);
 }
 
 }  // namespace shoal

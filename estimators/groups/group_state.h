@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "estimators/analysis/findings.h"
 #include "kernels/frame.h"
+#include "kernels/subsets.h"
 
 namespace shoal {
 

@@ -175,12 +175,12 @@ class Hyress {
   // rest.
   void note_relevance(const std::vector<Members>& population, const std::vector<Merit>& merits) {
     std::vector<Merit> sorted = merits;
-    const auto bar =
+    const auto cutoff =
         sorted.end() - 1 - static_cast<std::ptrdiff_t>(kHighFitness * static_cast<double>(sorted.size()));
-    std::nth_element(sorted.begin(), bar, sorted.end());
+    std::nth_element(sorted.begin(), cutoff, sorted.end());
     double total = 0;
     for (std::size_t i = 0; i < population.size(); ++i) {
-      if (merits[i] < *bar || merits[i].score <= 0) continue;
+      if (merits[i] < *cutoff || merits[i].score <= 0) continue;
       total += merits[i].score;
       for (const Variable member : population[i]) {
         presence_[member] += merits[i].score;

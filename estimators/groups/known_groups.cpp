@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "estimators/groups/group_state.h"
-#include "estimators/groups/search_plan.h"
+#include "estimators/significance/familywise_test.h"
 #include "estimators/significance/seeds.h"
 
 namespace shoal {

@@ -9,9 +9,9 @@
 #include <span>
 #include <vector>
 
-#include "estimators/analysis/findings.h"
 #include "kernels/backend.h"
 #include "kernels/progress.h"
+#include "kernels/subsets.h"
 
 namespace shoal {
 

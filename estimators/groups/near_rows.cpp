@@ -106,9 +106,9 @@ NearRows::NearRows(std::size_t places, const CountTable& whole, std::size_t reac
 
 // Two rows that differ in at most k places agree on one of any k + 1 disjoint bands.
 std::optional<NearRows> NearRows::find(const Frame& frame, const Members& places, const CountTable& whole,
-                                       std::size_t reach, LoadedFrame& window) {
+                                       std::size_t reach, LoadedFrame& loaded) {
   if (places.size() < 2 * (reach + 1)) return std::nullopt;
-  const std::vector<CountTable> bands = window.tables(even_bands(frame, places, reach + 1));
+  const std::vector<CountTable> bands = loaded.tables(even_bands(frame, places, reach + 1));
   const std::vector<Row> rows = distinct_rows(whole);
   std::size_t comparisons = 0;
   for (const CountTable& band : bands) comparisons += pairs_in_cells(band, rows);

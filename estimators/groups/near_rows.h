@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "estimators/analysis/findings.h"
 #include "kernels/backend.h"
+#include "kernels/subsets.h"
 
 namespace shoal {
 
@@ -17,7 +17,7 @@ class NearRows {
   // Finds those that differ in up to `reach` places. Nothing where the system is so narrow that counting is
   // quicker. `whole` is the table of all the places.
   static std::optional<NearRows> find(const Frame& frame, const Members& places, const CountTable& whole,
-                                      std::size_t reach, LoadedFrame& window);
+                                      std::size_t reach, LoadedFrame& loaded);
 
   [[nodiscard]] std::size_t reach() const { return reach_; }
   // The sum of the subset's rest, less the whole system's.

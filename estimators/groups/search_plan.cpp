@@ -6,6 +6,7 @@
 
 #include "estimators/groups/hyress.h"
 #include "estimators/information/combinations.h"
+#include "estimators/significance/familywise_test.h"
 #include "kernels/lattice.h"
 #include "kernels/part_index.h"
 
@@ -53,11 +54,6 @@ void require_fit(const StructureOptions& options, std::size_t variables, std::si
 
 }  // namespace
 
-std::size_t surrogates_for(double alpha) {
-  constexpr double kFewestCopies = 100;
-  return static_cast<std::size_t>(std::max(kFewestCopies, std::ceil(1 / alpha - 1e-9))) - 1;
-}
-
 SearchPlan plan_ranking(const Frame& frame, const StructureOptions& options) {
   const std::size_t variables = frame.size();
   const auto rows = static_cast<double>(row_count(frame));
@@ -68,12 +64,14 @@ SearchPlan plan_ranking(const Frame& frame, const StructureOptions& options) {
     constexpr double kMostRowsForGpu = 5000;
     const double work =
         rows <= kMostRowsForGpu || variables > 26 ? std::ldexp(rows, static_cast<int>(variables)) : 0;
-    return {Search::exhaustive, proper, proper, true, work};
+    return {.search = Search::exhaustive, .complete_size = proper, .supported_size = proper, .work = work};
   }
   const std::uint64_t evaluations =
       options.search == Search::bounded ? 0 : evaluations_for(options, variables);
   if (options.search == Search::hyress)
-    return {Search::hyress, 0, 0, true, static_cast<double>(evaluations) * rows, evaluations};
+    return {.search = Search::hyress,
+            .work = static_cast<double>(evaluations) * rows,
+            .evaluations = evaluations};
   std::size_t size = std::min(options.max_size, proper);
   if (options.search == Search::automatic) {
     size = always_covered(variables);
@@ -84,7 +82,11 @@ SearchPlan plan_ranking(const Frame& frame, const StructureOptions& options) {
       return up_to <= always_covered(variables) || subsets_up_to(variables, up_to) * rows * 100 <= kMostWork;
     });
   }
-  return {Search::bounded, size, size, true, subsets_up_to(variables, size) * rows, evaluations};
+  return {.search = Search::bounded,
+          .complete_size = size,
+          .supported_size = size,
+          .work = subsets_up_to(variables, size) * rows,
+          .evaluations = evaluations};
 }
 
 SearchPlan plan_calibrated(const Frame& frame, const StructureOptions& options, std::size_t table_bytes) {
@@ -113,7 +115,10 @@ SearchPlan plan_calibrated(const Frame& frame, const StructureOptions& options, 
     }
     plan.evaluations = evaluations_for(options, variables);
   } else if (options.search == Search::hyress) {
-    plan = {Search::hyress, 2, 2, true, 0, evaluations_for(options, variables)};
+    plan = {.search = Search::hyress,
+            .complete_size = 2,
+            .supported_size = 2,
+            .evaluations = evaluations_for(options, variables)};
   } else {
     plan.search = options.search;
     plan.complete_size =

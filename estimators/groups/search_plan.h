@@ -20,9 +20,6 @@ struct SearchPlan {
   std::uint64_t evaluations = 0;     // What HyReSS may spend on larger subsets, in each search.
 };
 
-// B, so that the smallest p, 1 / (B + 1), is at most alpha.
-std::size_t surrogates_for(double alpha);
-
 // For ranking by an index, and for the calibrated rule. Both throw SearchTooLarge.
 SearchPlan plan_ranking(const Frame& frame, const StructureOptions& options);
 SearchPlan plan_calibrated(const Frame& frame, const StructureOptions& options, std::size_t table_bytes);

@@ -21,7 +21,7 @@ class StoppingRule {
   // Called after the scorer has merged these places.
   virtual void merged(const Members& places) = 0;
 
-  // What it covered, and what later windows may borrow.
+  // What it covered, and what later windows may reuse.
   virtual void add_to(Findings& findings) const = 0;
 };
 
@@ -31,7 +31,7 @@ std::unique_ptr<StoppingRule> threshold_rule(SubsetScorer& scorer, const SearchP
 
 // Accept a subset whose weakest split beats the best subset of nearly every surrogate system.
 std::unique_ptr<StoppingRule> calibrated_rule(SubsetScorer& scorer, const SearchPlan& plan,
-                                              const AnalysisOptions& options, const Calibration* borrowed,
+                                              const AnalysisOptions& options, const Calibration* reused,
                                               const Progress& progress);
 
 }  // namespace shoal

@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "estimators/analysis/findings.h"
 #include "estimators/groups/near_rows.h"
 #include "kernels/backend.h"
+#include "kernels/subsets.h"
 
 namespace shoal {
 

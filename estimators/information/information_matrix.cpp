@@ -7,6 +7,7 @@
 
 #include "estimators/information/combinations.h"
 #include "estimators/information/information_study.h"
+#include "estimators/information/pair_scan.h"
 #include "estimators/significance/seeds.h"
 
 namespace shoal {
@@ -45,6 +46,44 @@ void fill_pairs(const BinnableColumns& data, const InformationStudy& study, cons
       }
     }
   }
+}
+
+// Tests the variables' own coding. A level chosen for each pair would have to be chosen for each surrogate
+// too.
+void test_pairs(const BinnableColumns& data, const AnalysisOptions& analysis, Backend& backend,
+                const Progress& progress, InformationMatrix& matrix) {
+  const std::size_t size = data.kinds.size();
+  matrix.alpha = analysis.structure.alpha;
+  for (const double bits : matrix.values) matrix.p.push_back(std::isnan(bits) ? NAN : 1);
+  if (size < 2 || data.rows == 0) return;
+
+  // Once cases are in a random order, rotating a column shuffles it.
+  std::vector<Row> order(data.rows);
+  std::iota(order.begin(), order.end(), 0);
+  if (!data.ordered) Random(seed_for(analysis.seed, RandomStream::case_order)).shuffle(order);
+  std::vector<Symbols> signals;
+  std::vector<bool> revisits;
+  for (Variable variable = 0; variable < size; ++variable) {
+    const Symbols& signal = signals.emplace_back(picked(data.symbols(variable, 0), order));
+    revisits.push_back(revisits_a_symbol(make_column(picked(signal, present_rows(signal)))));
+  }
+
+  PairScan scan(
+      {.signals = size,
+       .rows = data.rows,
+       .gaps = Gaps::stay,
+       .target = [&](Variable signal) { return Side{signals[signal], {}}; },
+       .source = [&](Variable signal, std::size_t /*delay*/) { return signals[signal]; }},
+      {.count = surrogates_for(matrix.alpha), .seed = seed_for(analysis.seed, RandomStream::pair_surrogates)},
+      backend);
+  const auto wanted = [&](Variable from, Variable to) {
+    return from > to && (revisits[from] || revisits[to]) && !std::isnan(matrix.values[from * size + to]);
+  };
+  scan.measure(
+      wanted, 1, [](const PairTest& /*test*/, double /*bits*/) {},
+      [&](double done) { progress("testing pairs", done); });
+  for (const auto& [test, p] : scan.significant(1))
+    matrix.p[test.from * size + test.to] = matrix.p[test.to * size + test.from] = p;
 }
 
 // The multi-information of each list of variables, as the sum of what each shares with those after it.
@@ -158,21 +197,22 @@ void fill_modules(std::span<const Members> modules, std::size_t size, Informatio
 double Triplet::spread() const { return std::ranges::max(orders) - std::ranges::min(orders); }
 
 InformationMatrix information_matrix(const BinnableColumns& data, std::span<const Members> modules,
-                                     const NetworkOptions& options, std::uint64_t seed,
+                                     const NetworkOptions& options, const AnalysisOptions& analysis,
                                      ExecutionContext& context) {
-  constexpr double kTablesOfCorrectedPair = 200;
+  constexpr double kTablesOfCorrectedPair = 300;
   const double work = binomial(data.kinds.size(), 2) * static_cast<double>(data.rows) *
                       (options.estimator == Estimator::corrected ? kTablesOfCorrectedPair : 1);
   InformationMatrix matrix;
   context.backend_used = context.engine.run(work, [&](Backend& backend) {
     matrix = {};
-    InformationStudy study(data, options, seed_for(seed, RandomStream::information), backend,
+    InformationStudy study(data, options, seed_for(analysis.seed, RandomStream::information), backend,
                            context.progress);
     const LevelBound bound = study.find_bound(1);
     fill_pairs(data, study, bound, matrix);
     if (study.corrected()) {
       if (study.any_binned()) matrix.pair_bound = bound.bins;
       matrix.verification = study.verify(matrix.values, bound);
+      test_pairs(data, analysis, backend, context.progress, matrix);
     }
     if (!modules.empty()) fill_modules(modules, data.kinds.size(), study, matrix);
   });

@@ -74,6 +74,8 @@ struct InformationMatrix {
 
   // The rest is empty with the plug-in estimator.
   std::vector<double> errors;
+  std::vector<double> p;                  // Allows for all pairs.
+  double alpha = 0;                       // The largest p of a link.
   std::vector<std::uint8_t> bins;         // 0 where neither variable is binned.
   std::optional<std::size_t> pair_bound;  // b*.
   std::optional<std::size_t> triplet_bound;
@@ -82,7 +84,7 @@ struct InformationMatrix {
 
 // Mutual information between all pairs, and multi-information among the triplets of each module.
 InformationMatrix information_matrix(const BinnableColumns& data, std::span<const Members> modules,
-                                     const NetworkOptions& options, std::uint64_t seed,
+                                     const NetworkOptions& options, const AnalysisOptions& analysis,
                                      ExecutionContext& context);
 
 }  // namespace shoal

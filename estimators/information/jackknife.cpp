@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 #include <valarray>
 #include <vector>
 
+#include "estimators/information/symbols.h"
 #include "kernels/sums.h"
 
 namespace shoal {
@@ -29,16 +31,14 @@ std::size_t stretch_count(std::initializer_list<const Column*> columns) {
 
 Jackknife entropy(const std::vector<const Column*>& columns, std::size_t stretches) {
   const std::size_t rows = columns.front()->symbols.size();
-  std::size_t cells = 1;
-  for (const Column* column : columns) cells *= column->alphabet;
+  Symbols together(rows);
+  for (const Column* column : columns) together = joined(std::move(together), column->symbols);
+  const Column joint = make_column(std::move(together));
+  const std::size_t cells = joint.alphabet;
+  const std::vector<Count> all = symbol_counts(joint);
   std::vector<std::vector<Count>> left_out(kFolds + 1, std::vector<Count>(cells));
-  std::vector<Count> all(cells);
-  for (std::size_t row = 0; row < rows; ++row) {
-    std::size_t cell = 0;
-    for (const Column* column : columns) cell = cell * column->alphabet + column->symbols[row];
-    ++left_out[row * stretches / rows % kFolds][cell];
-    ++all[cell];
-  }
+  for (std::size_t row = 0; row < rows; ++row)
+    ++left_out[row * stretches / rows % kFolds][joint.symbols[row]];
   const NLogN table = n_log_n_table(rows);
   Jackknife entropies(kFolds + 1);
   for (std::size_t fold = 0; fold <= kFolds; ++fold) {
@@ -60,7 +60,7 @@ Jackknife mutual_information(std::vector<const Column*> a, const Column& b, std:
 }
 
 // Ten folds can agree by luck, so the error is never taken for less than independent rows would give.
-Strength summarise(const Jackknife& figures, std::size_t row_total, double freedom) {
+JackknifeEstimate summarise(const Jackknife& figures, std::size_t row_total, double freedom) {
   constexpr auto kCount = static_cast<double>(kFolds);
   const Jackknife without = figures[std::slice(0, kFolds, 1)];
   const double mean = without.sum() / kCount;
@@ -75,28 +75,28 @@ Strength summarise(const Jackknife& figures, std::size_t row_total, double freed
 
 }  // namespace
 
-bool is_weaker(const Strength& strong, const Strength& weak, double errors) {
+bool is_weaker(const JackknifeEstimate& strong, const JackknifeEstimate& weak, double errors) {
   return strong.bits - weak.bits > errors * std::sqrt(strong.error * strong.error + weak.error * weak.error);
 }
 
-bool is_gone(const Strength& strong, const Strength& weak) {
+bool is_gone(const JackknifeEstimate& strong, const JackknifeEstimate& weak) {
   constexpr double kStandardErrors = 4.5;
-  return !weak.is_something() && weak.bits < strong.bits / 4 && is_weaker(strong, weak, kStandardErrors);
+  return !weak.is_significant() && weak.bits < strong.bits / 4 && is_weaker(strong, weak, kStandardErrors);
 }
 
-Strength mutual_strength(const Column& a, const Column& b) {
+JackknifeEstimate jackknife_mutual_information(const Column& a, const Column& b) {
   return summarise(mutual_information({&a}, b, stretch_count({&a, &b})), a.symbols.size(),
                    (a.alphabet - 1.0) * (b.alphabet - 1.0));
 }
 
-Strength conditional_strength(const Column& a, const Column& b, const Column& given) {
+JackknifeEstimate jackknife_conditional_information(const Column& a, const Column& b, const Column& given) {
   const std::size_t stretches = stretch_count({&a, &b});
   return summarise(
       mutual_information({&a, &given}, b, stretches) - mutual_information({&given}, b, stretches),
       a.symbols.size(), (a.alphabet - 1.0) * (b.alphabet - 1.0) * given.alphabet);
 }
 
-Strength pattern_difference(std::span<const Column> members, const Column& side) {
+JackknifeEstimate jackknife_pattern_difference(std::span<const Column> members, const Column& side) {
   std::vector<const Column*> all;
   Jackknife alone(kFolds + 1);
   double cells = 1;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Dependence with an error bar, so that two windows can be compared.
+// Information with a standard error, so that two windows can be compared.
 
 #include <span>
 
@@ -9,14 +9,14 @@
 namespace shoal {
 
 // In bits. The jackknife over stretches of rows takes off the bias and gives the standard error, which
-// so allows for the signals' memory. Alphabets must be small: tables are dense.
-struct Strength {
+// so allows for the signals' memory. Memory follows the rows.
+struct JackknifeEstimate {
   double bits = 0;
   double error = 0;
 
-  [[nodiscard]] bool is_something() const { return bits > 3 * error; }
+  [[nodiscard]] bool is_significant() const { return bits > 3 * error; }
 
-  bool operator==(const Strength&) const = default;
+  bool operator==(const JackknifeEstimate&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
     archive(bits, error);
@@ -24,14 +24,14 @@ struct Strength {
 };
 
 // Whether one is less than the other by this many standard errors.
-bool is_weaker(const Strength& strong, const Strength& weak, double errors);
+bool is_weaker(const JackknifeEstimate& strong, const JackknifeEstimate& weak, double errors);
 // Whether a dependence that was `strong` in one window is, beyond doubt, all but gone in another.
-bool is_gone(const Strength& strong, const Strength& weak);
+bool is_gone(const JackknifeEstimate& strong, const JackknifeEstimate& weak);
 
-Strength mutual_strength(const Column& a, const Column& b);
-Strength conditional_strength(const Column& a, const Column& b, const Column& given);
+JackknifeEstimate jackknife_mutual_information(const Column& a, const Column& b);
+JackknifeEstimate jackknife_conditional_information(const Column& a, const Column& b, const Column& given);
 
 // How much better the members' joint state tells which `side` a row is on than their own values do, summed.
-Strength pattern_difference(std::span<const Column> members, const Column& side);
+JackknifeEstimate jackknife_pattern_difference(std::span<const Column> members, const Column& side);
 
 }  // namespace shoal

@@ -10,7 +10,7 @@
 namespace shoal {
 
 PairCounts::PairCounts(std::size_t sides, const std::function<Side(std::size_t)>& make, Backend& backend,
-                       Surrogates surrogates)
+                       Surrogates surrogates, Gaps gaps)
     : backend_(backend), surrogates_(surrogates), sides_(sides) {
   std::vector<std::pair<Column, Column>> columns(sides);
   tbb::parallel_for(std::size_t{0}, sides, [&](std::size_t i) {
@@ -38,12 +38,15 @@ PairCounts::PairCounts(std::size_t sides, const std::function<Side(std::size_t)>
     if (!columns[i].first.symbols.empty()) sides_[i].known = hold(columns[i].first);
     sides_[i].whole = hold(columns[i].second);
     if (i < surrogates.intact) surrogates_.intact = static_cast<Variable>(frame_.size());
-    any_gaps_ = any_gaps_ || !sides_[i].present.empty();
+    if (sides_[i].present.empty()) continue;
+    any_gaps_ = true;
+    if (gaps == Gaps::stay) gapped_.insert(gapped_.end(), {sides_[i].known, sides_[i].whole});
   }
-  if (backend.name() == "cpu") crossing_.emplace(frame_, surrogates_);
+  surrogates_.gapped = gapped_;
+  tabulator_ = backend.cross_tabulate(frame_, surrogates_);
 }
 
-LoadedFrame& PairCounts::window() const {
+LoadedFrame& PairCounts::loaded() const {
   if (!loaded_) loaded_ = backend_.load(frame_, surrogates_);
   return *loaded_;
 }
@@ -65,7 +68,7 @@ void PairCounts::add_term(std::span<const Pair> pairs, Variable Held::* of_first
     for (std::size_t copy = 0; copy < copies; ++copy) totals[i * copies + copy] += sum;
   }
   if (counted.empty()) return;
-  const std::vector<Sum> sums = window().sums(subsets);
+  const std::vector<Sum> sums = loaded().sums(subsets);
   const Sum* sum = sums.data();
   for (const std::size_t i : counted) {
     for (std::size_t copy = 0; copy < copies; ++copy) totals[i * copies + copy] += sign * *sum++;
@@ -76,14 +79,14 @@ Sum PairCounts::sum_of(Variable variable) const {
   if (column_sums_.empty()) {
     Subsets singles;
     for (Variable single = 0; single < frame_.size(); ++single) singles.add({single});
-    const std::vector<Sum> sums = window().sums(singles);
+    const std::vector<Sum> sums = loaded().sums(singles);
     for (std::size_t i = 0; i < sums.size(); i += surrogates_.copies()) column_sums_.push_back(sums[i]);
     column_sums_.push_back(n_log_n(row_count(frame_)));
   }
   return variable == kConstant ? column_sums_.back() : column_sums_[variable];
 }
 
-std::vector<Sum> PairCounts::by_window(std::span<const Pair> pairs) const {
+std::vector<Sum> PairCounts::by_loaded_frame(std::span<const Pair> pairs) const {
   std::vector<Sum> totals(pairs.size() * surrogates_.copies());
   add_term(pairs, &Held::whole, &Held::whole, 1, totals);
   add_term(pairs, &Held::known, &Held::whole, -1, totals);
@@ -93,8 +96,8 @@ std::vector<Sum> PairCounts::by_window(std::span<const Pair> pairs) const {
 }
 
 // A side's `known` lies just before its `whole`, and what that tells is taken off.
-std::vector<Sum> PairCounts::by_crossing(std::span<const Pair> pairs) const {
-  std::vector<Crossing::Fan> fans;
+std::vector<Sum> PairCounts::by_tabulator(std::span<const Pair> pairs) const {
+  std::vector<CrossTabulator::Fan> fans;
   for (const Pair pair : pairs) {
     const Held& target = sides_[pair.first];
     const Held& source = sides_[pair.second];
@@ -103,7 +106,7 @@ std::vector<Sum> PairCounts::by_crossing(std::span<const Pair> pairs) const {
       fans.push_back({target.whole, target.known, first, first});
     fans.back().end = source.whole + 1;
   }
-  std::vector<Sum> sums = crossing_->information(fans);
+  std::vector<Sum> sums = tabulator_->information(fans);
   const std::size_t copies = surrogates_.copies();
   if (sums.size() == pairs.size() * copies) return sums;
   const Sum* from = sums.data();
@@ -120,20 +123,20 @@ std::vector<Sum> PairCounts::by_crossing(std::span<const Pair> pairs) const {
 
 std::vector<Sum> PairCounts::information(std::span<const Pair> pairs) const {
   const auto is_small = [&](Pair pair) {
-    return crossing_->takes(sides_[pair.first].whole, sides_[pair.second].whole);
+    return tabulator_->takes(sides_[pair.first].whole, sides_[pair.second].whole);
   };
   std::size_t targets = 0;
   std::size_t small = 0;
-  for (std::size_t i = 0; crossing_ && i < pairs.size(); ++i) {
+  for (std::size_t i = 0; tabulator_ && i < pairs.size(); ++i) {
     targets += i == 0 || pairs[i].first != pairs[i - 1].first ? 1 : 0;
     small += is_small(pairs[i]) ? 1 : 0;
   }
-  if (small == 0 || !crossing_->repays(targets, small)) return by_window(pairs);
-  if (small == pairs.size()) return by_crossing(pairs);
+  if (small == 0 || !tabulator_->repays(targets, small)) return by_loaded_frame(pairs);
+  if (small == pairs.size()) return by_tabulator(pairs);
 
   std::array<std::vector<Pair>, 2> kinds;
   for (const Pair pair : pairs) kinds[is_small(pair)].push_back(pair);
-  const std::array sums{by_window(kinds[0]), by_crossing(kinds[1])};
+  const std::array sums{by_loaded_frame(kinds[0]), by_tabulator(kinds[1])};
   std::array next{sums[0].data(), sums[1].data()};
   std::vector<Sum> totals;
   totals.reserve(sums[0].size() + sums[1].size());

@@ -4,13 +4,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "estimators/information/symbols.h"
 #include "kernels/backend.h"
-#include "kernels/crossing.h"
 
 namespace shoal {
 
@@ -29,6 +27,9 @@ struct Pair {
   auto operator<=>(const Pair&) const = default;
 };
 
+// Whether a side's missing rows move with its values in a surrogate.
+enum class Gaps : std::uint8_t { move, stay };
+
 // Sides held in a back end. Each pair is measured on the rows where both have a value, with no frame of
 // its own: presence is folded into `known`, and where a side is absent it is constant and tells nothing.
 // One thread at a time may call it.
@@ -36,7 +37,9 @@ class PairCounts {
  public:
   // `make` is called once for each side, from any thread. Here `surrogates.intact` counts sides.
   PairCounts(std::size_t sides, const std::function<Side(std::size_t)>& make, Backend& backend,
-             Surrogates surrogates = {});
+             Surrogates surrogates = {}, Gaps gaps = Gaps::move);
+  PairCounts(const PairCounts&) = delete;
+  PairCounts& operator=(const PairCounts&) = delete;
 
   // Rows x information, indexed by pair x copies + copy. Neighbours with one `first` share its work,
   // best if their `second`s ascend by one. Only a `second` may have surrogates.
@@ -51,10 +54,10 @@ class PairCounts {
 
   // For LoadedFrame::scan_transfers. The first side has a `known`, and neither has gaps.
   [[nodiscard]] Transfer transfer(Pair pair) const;
-  [[nodiscard]] LoadedFrame& window() const;
+  [[nodiscard]] LoadedFrame& loaded() const;
 
  private:
-  static constexpr Variable kConstant = Crossing::kNothing;
+  static constexpr Variable kConstant = kNoVariable;
 
   struct Held {
     Variable whole = kConstant;
@@ -65,8 +68,8 @@ class PairCounts {
   };
 
   [[nodiscard]] std::size_t shared_rows(Pair pair) const;
-  [[nodiscard]] std::vector<Sum> by_crossing(std::span<const Pair> pairs) const;
-  [[nodiscard]] std::vector<Sum> by_window(std::span<const Pair> pairs) const;
+  [[nodiscard]] std::vector<Sum> by_tabulator(std::span<const Pair> pairs) const;
+  [[nodiscard]] std::vector<Sum> by_loaded_frame(std::span<const Pair> pairs) const;
   [[nodiscard]] Sum sum_of(Variable variable) const;
   void add_term(std::span<const Pair> pairs, Variable Held::* of_first, Variable Held::* of_second, Sum sign,
                 std::vector<Sum>& totals) const;
@@ -76,7 +79,8 @@ class PairCounts {
   std::vector<Held> sides_;
   bool any_gaps_ = false;
   Frame frame_;
-  mutable std::optional<Crossing> crossing_;     // On the CPU.
+  std::vector<Variable> gapped_;                 // What `surrogates_.gapped` refers to.
+  std::unique_ptr<CrossTabulator> tabulator_;    // If the back end has one.
   mutable std::unique_ptr<LoadedFrame> loaded_;  // This and the next are made when first needed.
   mutable std::vector<Sum> column_sums_;
 };

@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "estimators/analysis/findings.h"
 #include "kernels/progress.h"
+#include "kernels/subsets.h"
 
 namespace shoal {
 

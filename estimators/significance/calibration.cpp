@@ -20,14 +20,14 @@ bool has_changed_character(const Column& earlier, const Column& later) {
 
 }  // namespace
 
-// False alarms grow in step with the tests, while a bar that is too high costs little power.
-const NullDistribution* null_for(std::span<const NullDistribution> bars, double tests) {
+// False alarms grow in step with the tests, while a null that is too high costs little power.
+const NullDistribution* null_for(std::span<const NullDistribution> nulls, double tests) {
   constexpr double kMostOverreach = 1.25;
   constexpr double kMostCaution = 4;
   const NullDistribution* lowest = nullptr;
-  for (const NullDistribution& bar : bars) {
-    const bool fits = tests <= kMostOverreach * bar.tests && bar.tests <= kMostCaution * tests;
-    if (fits && (lowest == nullptr || bar.tests < lowest->tests)) lowest = &bar;
+  for (const NullDistribution& null : nulls) {
+    const bool fits = tests <= kMostOverreach * null.tests && null.tests <= kMostCaution * tests;
+    if (fits && (lowest == nullptr || null.tests < lowest->tests)) lowest = &null;
   }
   return lowest;
 }
@@ -44,8 +44,8 @@ bool can_share_calibration(const Frame& earlier, const Frame& later) {
 
 Surrogates screening(const Surrogates& all) { return {kScreeningCopies - 1, all.seed, all.intact}; }
 
-// Judged by seven surrogates, a score that only just passes falls below this about once in twenty times,
-// and one a third higher hardly ever.
+// Standardised by seven surrogates, a score that only just passes falls below this about once in twenty
+// times, and one a third higher hardly ever.
 std::vector<double> screening_cutoffs(double needed) {
   std::vector<double> cutoffs(kScreeningCopies, HUGE_VAL);
   cutoffs.front() = 0.65 * needed;

@@ -28,8 +28,8 @@ struct Calibration {
   bool operator==(const Calibration&) const = default;
 };
 
-// The bar for a family of about this many tests, or null.
-const NullDistribution* null_for(std::span<const NullDistribution> bars, double tests);
+// The null distribution for a family of about this many tests, or null.
+const NullDistribution* null_for(std::span<const NullDistribution> nulls, double tests);
 
 // A column that only ever steps on to new symbols, such as a mode that changes once, is a single trend.
 // Any two trends look tied, and no surrogate can show otherwise, so they are left untested.

@@ -1,6 +1,7 @@
 #include "estimators/significance/familywise_test.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace shoal {
@@ -11,7 +12,7 @@ constexpr double kLeastScore = 1.25;
 // Enough that merges seldom take them all. If they do, the cutoff stands in, which errs towards silence.
 constexpr std::size_t kMostOfSurrogate = 24;
 
-bool is_retired(const Peak& peak) { return peak.members.empty(); }
+bool is_retired(const Statistic& statistic) { return statistic.members.empty(); }
 
 double p_value(const std::vector<double>& max_statistics, double z) {
   const auto reaching = max_statistics.end() - std::ranges::lower_bound(max_statistics, z);
@@ -20,54 +21,60 @@ double p_value(const std::vector<double>& max_statistics, double z) {
 
 }  // namespace
 
-FamilywiseTest::FamilywiseTest(std::size_t copies, std::size_t most_of_data)
-    : most_of_data_(most_of_data), test_(copies), cutoffs_(copies, kLeastScore) {}
+std::size_t surrogates_for(double alpha) {
+  constexpr double kFewestCopies = 100;
+  return static_cast<std::size_t>(std::max(kFewestCopies, std::ceil(1 / alpha - 1e-9))) - 1;
+}
 
-void FamilywiseTest::start_from(const NullDistribution& bar, double alpha) {
-  std::ranges::copy(bar.max_statistics, cutoffs_.begin() + 1);
-  for (const double ceiling : bar.max_statistics) {
-    if (p_value(bar.max_statistics, ceiling) > alpha) cutoffs_.front() = ceiling;
+FamilywiseTest::FamilywiseTest(std::size_t copies, std::size_t most_of_data)
+    : most_of_data_(most_of_data), by_copy_(copies), cutoffs_(copies, kLeastScore) {}
+
+void FamilywiseTest::start_from(const NullDistribution& null, double alpha) {
+  std::ranges::copy(null.max_statistics, cutoffs_.begin() + 1);
+  for (const double maximum : null.max_statistics) {
+    if (p_value(null.max_statistics, maximum) > alpha) cutoffs_.front() = maximum;
   }
 }
 
 void FamilywiseTest::add(std::size_t copy, double z, Members members) {
-  test_[copy].push_back({z, std::move(members), {}});
+  by_copy_[copy].push_back({z, std::move(members), {}});
 }
 
 void FamilywiseTest::raise_cutoffs() {
-  for (std::size_t copy = 0; copy < test_.size(); ++copy) {
-    std::vector<Peak>& peaks = test_[copy];
+  for (std::size_t copy = 0; copy < by_copy_.size(); ++copy) {
+    std::vector<Statistic>& statistics = by_copy_[copy];
     const std::size_t room = copy == 0 ? most_of_data_ : kMostOfSurrogate;
-    if (peaks.size() / 2 < room) continue;
-    const auto end = peaks.begin() + static_cast<std::ptrdiff_t>(room);
-    std::ranges::nth_element(peaks, end, [](const Peak& a, const Peak& b) {
+    if (statistics.size() / 2 < room) continue;
+    const auto end = statistics.begin() + static_cast<std::ptrdiff_t>(room);
+    std::ranges::nth_element(statistics, end, [](const Statistic& a, const Statistic& b) {
       return a.z != b.z ? a.z > b.z : a.members < b.members;
     });
     cutoffs_[copy] = std::max(cutoffs_[copy], end->z);
-    peaks.erase(end, peaks.end());
+    statistics.erase(end, statistics.end());
   }
   // A score that every surrogate reaches is of no use to the data.
   cutoffs_[0] = std::max(cutoffs_[0], *std::min_element(cutoffs_.begin() + 1, cutoffs_.end()));
 }
 
 void FamilywiseTest::retire(const Members& members) {
-  for (std::vector<Peak>& peaks : test_) {
-    for (Peak& peak : peaks) {
-      if (std::ranges::find_first_of(peak.members, members) != peak.members.end()) peak.members.clear();
+  for (std::vector<Statistic>& statistics : by_copy_) {
+    for (Statistic& statistic : statistics) {
+      if (std::ranges::find_first_of(statistic.members, members) != statistic.members.end())
+        statistic.members.clear();
     }
   }
-  std::erase_if(test_.front(), is_retired);
+  std::erase_if(by_copy_.front(), is_retired);
 }
 
 void FamilywiseTest::forget_retired() {
-  for (std::vector<Peak>& peaks : test_) std::erase_if(peaks, is_retired);
+  for (std::vector<Statistic>& statistics : by_copy_) std::erase_if(statistics, is_retired);
 }
 
 std::vector<double> FamilywiseTest::max_statistics() const {
   std::vector<double> max_statistics(cutoffs_.begin() + 1, cutoffs_.end());
-  for (std::size_t copy = 1; copy < test_.size(); ++copy) {
-    for (const Peak& peak : test_[copy])
-      max_statistics[copy - 1] = std::max(max_statistics[copy - 1], peak.z);
+  for (std::size_t copy = 1; copy < by_copy_.size(); ++copy) {
+    for (const Statistic& statistic : by_copy_[copy])
+      max_statistics[copy - 1] = std::max(max_statistics[copy - 1], statistic.z);
   }
   std::ranges::sort(max_statistics);
   return max_statistics;
@@ -76,8 +83,8 @@ std::vector<double> FamilywiseTest::max_statistics() const {
 std::vector<FamilywiseTest::Significant> FamilywiseTest::significant(double alpha) {
   const std::vector<double> null = max_statistics();
   std::vector<Significant> found;
-  for (Peak& peak : test_.front()) {
-    if (const double p = p_value(null, peak.z); p <= alpha) found.push_back({&peak, p});
+  for (Statistic& statistic : by_copy_.front()) {
+    if (const double p = p_value(null, statistic.z); p <= alpha) found.push_back({&statistic, p});
   }
   return found;
 }

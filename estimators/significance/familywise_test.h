@@ -5,24 +5,28 @@
 #include <span>
 #include <vector>
 
-#include "estimators/analysis/findings.h"
-#include "estimators/groups/system.h"
+#include "estimators/significance/calibration.h"
+#include "kernels/subsets.h"
 
 namespace shoal {
 
-struct Peak {
+// B, so that the smallest p, 1 / (B + 1), is at most alpha.
+std::size_t surrogates_for(double alpha);
+
+// One test's standardised score.
+struct Statistic {
   double z;
-  Members members;                         // Ascending for a subset; a flow's source, target and delay.
-  std::optional<Information> information;  // Kept once measured: merging others does not change it.
+  Members members;                  // Ascending for a subset; a pair's source, target and delay.
+  std::optional<std::size_t> slot;  // The caller's: where it keeps what it has measured of this test.
 };
 
-// The highest scores in a family of tests, for the data (copy 0) and for each surrogate. Judging the data
-// against each surrogate's best is what holds false alarms at alpha however many tests there are.
+// The highest scores in a family of tests, for the data (copy 0) and for each surrogate. Comparing the data
+// with each surrogate's maximum is what holds false alarms at alpha however many tests there are.
 class FamilywiseTest {
  public:
   FamilywiseTest(std::size_t copies, std::size_t most_of_data);
-  // Takes an earlier window's word for the tests that will not be added.
-  void start_from(const NullDistribution& bar, double alpha);
+  // Reuses an earlier window's null distribution for the tests that will not be added.
+  void start_from(const NullDistribution& null, double alpha);
 
   // Scores below these can no longer matter.
   [[nodiscard]] std::span<const double> cutoffs() const { return cutoffs_; }
@@ -33,13 +37,13 @@ class FamilywiseTest {
   void retire(const Members& members);
   void forget_retired();
 
-  // The data's peaks with p <= alpha, each with its p.
+  // The data's statistics with p <= alpha, each with its p.
   struct Significant {
-    Peak* peak;
+    Statistic* statistic;
     double p;
   };
   std::vector<Significant> significant(double alpha);
-  // Whether a significant peak of the data may have been let go for want of room.
+  // Whether a significant statistic of the data may have been let go for want of room.
   [[nodiscard]] bool may_have_lost(double alpha) const;
 
   // What no test of each surrogate exceeds, ascending.
@@ -47,7 +51,7 @@ class FamilywiseTest {
 
  private:
   std::size_t most_of_data_;
-  std::vector<std::vector<Peak>> test_;
+  std::vector<std::vector<Statistic>> by_copy_;
   std::vector<double> cutoffs_;
 };
 

@@ -16,7 +16,8 @@ enum class RandomStream : std::uint8_t {
   hyress,
   conditioning,
   information,
-  reference_redraw
+  reference_redraw,
+  pair_surrogates
 };
 
 inline std::uint64_t seed_for(std::uint64_t seed, RandomStream stream) {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <new>
 
+#include "kernels/cpu/cross_tabulator.h"
 #include "kernels/cpu/loaded_frame.h"
 #include "kernels/cpu/recount.h"
 #include "kernels/cpu/slide.h"
@@ -103,6 +104,9 @@ class CpuBackend final : public Backend {
 
   std::unique_ptr<LoadedFrame> load(const Frame& frame, const Surrogates& surrogates) override {
     return cpu::load_frame(frame, surrogates);
+  }
+  std::unique_ptr<CrossTabulator> cross_tabulate(const Frame& frame, const Surrogates& surrogates) override {
+    return cpu::cross_tabulate(frame, surrogates);
   }
 
   [[nodiscard]] std::size_t lattice_capacity(std::size_t host_bytes) const override { return host_bytes; }

@@ -76,7 +76,7 @@ class CpuFrame final : public LoadedFrame {
       part_sums_ = std::make_unique_for_overwrite<Sum[]>(parts_->size() * copies());  // NOLINT(*-c-arrays)
     }
     const PartIndex& parts = *parts_;
-    const Cutoffs bars = cutoffs_of(cutoffs);
+    const Cutoffs thresholds = cutoffs_of(cutoffs);
     const Sum all_rows = n_log_n(rows_);
     for_each_fan(subsets, [&](Worker& worker, std::size_t first) {
       worker.gained.resize(worker.tails.size() * copies());
@@ -96,8 +96,8 @@ class CpuFrame final : public LoadedFrame {
         for (unsigned part = 1; part <= whole / 2; ++part) {
           raise_to_total(worker.lost.data(), sums_of(part), sums_of(whole ^ part), copies());
         }
-        score_copies(all_rows, joint, worker.lost.data(), bars, static_cast<std::uint32_t>(first + tail),
-                     worker.roots.data(), worker.hits);
+        score_copies(all_rows, joint, worker.lost.data(), thresholds,
+                     static_cast<std::uint32_t>(first + tail), worker.roots.data(), worker.hits);
       }
     });
     return collect_hits();
@@ -109,7 +109,7 @@ class CpuFrame final : public LoadedFrame {
     for (const Transfer& transfer : transfers) {
       subsets.add({transfer.past, transfer.past_and_future, transfer.source});
     }
-    const Cutoffs bars = cutoffs_of(cutoffs);
+    const Cutoffs thresholds = cutoffs_of(cutoffs);
     for_each_fan(subsets, [&](Worker& worker, std::size_t first) {
       const Transfer& target = transfers[first];
       worker.gained.resize(worker.tails.size() * copies());
@@ -118,7 +118,7 @@ class CpuFrame final : public LoadedFrame {
       worker.counter.count({&target.past, 1}, worker.tails, worker.lost.data());
       const Sum base = columns_[target.past].sum() - columns_[target.past_and_future].sum();
       for (std::size_t tail = 0; tail < worker.tails.size(); ++tail) {
-        score_copies(base, &worker.gained[tail * copies()], &worker.lost[tail * copies()], bars,
+        score_copies(base, &worker.gained[tail * copies()], &worker.lost[tail * copies()], thresholds,
                      static_cast<std::uint32_t>(first + tail), worker.roots.data(), worker.hits);
       }
     });

@@ -48,7 +48,7 @@ struct MakeCopies {
   }
 };
 
-// A batch of subsets of a window.
+// A batch of subsets of a loaded frame.
 struct Batch {
   const DeviceColumn* columns;
   const Variable* members;

@@ -199,14 +199,14 @@ class DeviceFrame final : public LoadedFrame {
 
   void collect_hits(std::size_t first, std::size_t size, std::span<const double> cutoffs,
                     std::vector<Hit>& hits) {
-    Cutoffs bars = cutoffs_of(cutoffs);
-    bars.by_copy = cutoffs_.assign(cutoffs);
+    Cutoffs thresholds = cutoffs_of(cutoffs);
+    thresholds.by_copy = cutoffs_.assign(cutoffs);
     std::size_t found = size;
     do {  // A second try has room for all.
       hits_.fit(found);
       hit_count_.zero();
       Runtime::for_each(size, FindHits{roots_.data(),
-                                       bars,
+                                       thresholds,
                                        static_cast<std::uint32_t>(first),
                                        {hits_.data(), hit_count_.data(), hits_.size()}});
       found = hit_count_.read(1).front();

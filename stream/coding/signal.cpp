@@ -4,15 +4,14 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <numeric>
 
+#include "kernels/sampling_period.h"
 #include "stream/coding/bins.h"
 
 namespace shoal {
 namespace {
 
-constexpr std::size_t kClockGaps = 8;  // Fewer changes than this do not show a sampling period.
-constexpr double kChangeDigits = 12;   // Kept of a change, counted from the level's first digit.
+constexpr double kChangeDigits = 12;  // Kept of a change, counted from the level's first digit.
 
 // Numbers values as they first appear. The table is kept sparse, so that the first probe nearly always hits.
 class Numbering {
@@ -79,8 +78,8 @@ bool take_break(std::span<const Row>& breaks, std::size_t row) {
 }
 
 // The rows from each change of level to the next, with no break between.
-std::vector<std::size_t> gaps_between_changes(std::span<const double> levels, std::span<const Row> breaks) {
-  std::vector<std::size_t> gaps;
+std::vector<Row> gaps_between_changes(std::span<const double> levels, std::span<const Row> breaks) {
+  std::vector<Row> gaps;
   std::size_t last = 0;
   for (std::size_t row = 0; row < levels.size(); ++row) {
     if (take_break(breaks, row) || row == 0) {
@@ -88,7 +87,7 @@ std::vector<std::size_t> gaps_between_changes(std::span<const double> levels, st
       continue;
     }
     if (!std::islessgreater(levels[row - 1], levels[row])) continue;
-    if (last > 0) gaps.push_back(row - last);
+    if (last > 0) gaps.push_back(static_cast<Row>(row - last));
     last = row;
   }
   return gaps;
@@ -169,19 +168,7 @@ double lag_correlation(std::span<const double> levels, std::span<const Row> brea
 
 std::size_t sampling_period(std::span<const double> levels, std::span<const Row> breaks,
                             std::size_t current) {
-  const std::vector<std::size_t> gaps = gaps_between_changes(levels, breaks);
-  if (gaps.size() < kClockGaps) return current;
-  // One lost snapshot shifts the clock's phase without changing its period.
-  const auto on_the_clock = [&](std::size_t period) {
-    return std::ranges::count_if(gaps, [&](std::size_t gap) { return gap % period == 0; });
-  };
-  if (current > 1 && 2 * on_the_clock(current) > std::ssize(gaps)) return current;
-  if (10 * std::ranges::count(gaps, 1U) > std::ssize(gaps)) return 1;
-  std::vector<std::size_t> sorted = gaps;
-  const auto short_gap = sorted.begin() + std::ssize(sorted) / 8;
-  std::ranges::nth_element(sorted, short_gap);
-  if (10 * on_the_clock(*short_gap) >= 9 * std::ssize(gaps)) return *short_gap;
-  return std::accumulate(gaps.begin(), gaps.end(), std::size_t{0}, std::gcd<std::size_t, std::size_t>);
+  return period_of_levels(gaps_between_changes(levels, breaks), static_cast<Row>(current));
 }
 
 }  // namespace shoal

@@ -11,7 +11,7 @@ namespace {
 void add_edges(const MatrixReport& report, const InformationMatrix& matrix, Graph& graph) {
   const bool corrected = report.estimator == Estimator::corrected;
   graph.edge_figures = {"mi", "rows"};
-  if (corrected) graph.edge_figures.insert(graph.edge_figures.end(), {"error", "bins"});
+  if (corrected) graph.edge_figures.insert(graph.edge_figures.end(), {"error", "bins", "p"});
   for (Variable from = 0; from < report.size(); ++from) {
     for (Variable to = from + 1; to < report.size(); ++to) {
       const std::size_t place = from * report.size() + to;
@@ -20,11 +20,11 @@ void add_edges(const MatrixReport& report, const InformationMatrix& matrix, Grap
       std::vector<double> figures{bits, static_cast<double>(rows)};
       if (corrected) {
         const double bins = matrix.bins[place];
-        figures.insert(figures.end(), {matrix.errors[place], bins == 0 ? NAN : bins});
+        figures.insert(figures.end(), {matrix.errors[place], bins == 0 ? NAN : bins, matrix.p[place]});
       }
-      // Variables with memory scatter more widely than shuffled ones, which their errors show.
-      const double least = std::max(report.threshold.value_or(0), corrected ? 2 * matrix.errors[place] : 0);
-      graph.edges.push_back({from, to, false, bits > least, std::move(figures)});
+      const bool significant = !corrected || matrix.p[place] <= matrix.alpha;
+      graph.edges.push_back(
+          {from, to, false, significant && bits > report.threshold.value_or(0), std::move(figures)});
     }
   }
 }

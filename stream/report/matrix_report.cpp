@@ -38,8 +38,8 @@ InformationMatrix measure_information(const NetworkSignals& signals, const Setti
     modules.push_back(std::move(members));
     report.module_names.push_back(name);
   }
-  InformationMatrix matrix = information_matrix(signals.binnable(), modules, settings.network.options,
-                                                settings.analysis.seed, context);
+  InformationMatrix matrix =
+      information_matrix(signals.binnable(), modules, settings.network.options, settings.analysis, context);
   if (!matrix.verification || matrix.verification->shuffled.count == 0) return matrix;
   const Summary& shuffled = matrix.verification->shuffled;
   report.threshold = report.threshold.value_or(std::max(0.0, shuffled.largest));

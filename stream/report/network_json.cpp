@@ -222,6 +222,7 @@ std::string to_json(const MatrixReport& report) {
     text.add("values", information->values);
     text.add("errors", information->errors);
     text.add("bins", information->bins, true);
+    text.add("p", information->p);
     text.add("rows", information->rows);
   } else {
     const auto& transfer = std::get<TransferMatrix>(report.matrix);

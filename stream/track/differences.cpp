@@ -69,7 +69,7 @@ class Losses {
       const auto both = joins_lone_variables(link) ? measure(link) : std::nullopt;
       if (!both || both->first.bits > 2 * both->second.bits || both->second.bits > 2 * both->first.bits)
         continue;
-      const std::optional<Strength> difference = pattern_change(link.variables());
+      const std::optional<JackknifeEstimate> difference = pattern_change(link.variables());
       if (!difference || difference->bits < std::max(kLeastPatternDifference, 5 * difference->error))
         continue;
       const Event event{.type = EventType::shifted,
@@ -82,7 +82,7 @@ class Losses {
   }
 
  private:
-  using Both = std::pair<Strength, Strength>;
+  using Both = std::pair<JackknifeEstimate, JackknifeEstimate>;
 
   static std::vector<TopGroup> top_groups(const ReferenceWindow& picture) {
     std::vector<TopGroup> groups;
@@ -101,8 +101,8 @@ class Losses {
           count_changes(with_.column(name)) < 5 * kChangesAtRest)
         return std::nullopt;
     }
-    const std::optional<Strength> strong = with_.strength(link);
-    const std::optional<Strength> weak = lacking_.strength(link);
+    const std::optional<JackknifeEstimate> strong = with_.strength(link);
+    const std::optional<JackknifeEstimate> weak = lacking_.strength(link);
     return strong && weak ? std::optional(Both{*strong, *weak}) : std::nullopt;
   }
 
@@ -115,7 +115,7 @@ class Losses {
 
   bool survives(const Link& link) {
     const std::optional<Both> both = measure(link);
-    return both && both->second.is_something() && both->second.bits > both->first.bits / 3;
+    return both && both->second.is_significant() && both->second.bits > both->first.bits / 3;
   }
 
   void add(Event event, const Link& link, const Both& both, Names core) {
@@ -227,7 +227,7 @@ class Losses {
   }
 
   // Nothing unless each symbol means the same in both windows.
-  std::optional<Strength> pattern_change(const Names& names) {
+  std::optional<JackknifeEstimate> pattern_change(const Names& names) {
     Frame members;
     double cells = 1;
     for (const std::string& name : names) {
@@ -242,7 +242,7 @@ class Losses {
     }
     Column side{std::vector<Symbol>(with_.picture().rows, 0), 2};
     side.symbols.resize(row_count(members), 1);
-    return pattern_difference(members, side);
+    return jackknife_pattern_difference(members, side);
   }
 
   LinkMeter& with_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "estimators/flow/transitions.h"
+#include "estimators/flow/transfer_entropy.h"
 #include "estimators/groups/group_state.h"
 
 namespace shoal {
@@ -18,15 +18,14 @@ constexpr std::size_t kFewestRows = 30;
 
 Names Link::variables() const { return std::accumulate(parts.begin(), parts.end(), Names{}, united); }
 
-LinkMeter::LinkMeter(const ReferenceWindow& picture, std::size_t max_delay)
-    : picture_(picture), max_delay_(max_delay) {
+LinkMeter::LinkMeter(const ReferenceWindow& picture, const FlowOptions& flow)
+    : picture_(picture), flow_(flow) {
   for (const ReferenceWindow::Signal& signal : picture.signals) {
     places_[signal.name] = static_cast<Variable>(frame_.size());
     std::vector<Symbol> symbols(signal.symbols.begin(), signal.symbols.end());
     symbols.resize(picture.rows);
     frame_.push_back(make_column(std::move(symbols)));
   }
-  transitions_ = reachable_rows(picture.breaks, picture.rows, max_delay);
 }
 
 const ReferenceWindow::Signal* LinkMeter::signal(std::string_view name) const {
@@ -44,32 +43,23 @@ Column LinkMeter::state(const Names& names, std::size_t most_states) {
   return coarse_state(frame_, members, window_->tables(joint).front().cells, most_states);
 }
 
-std::optional<Strength> LinkMeter::strength(const Link& link) {
+std::optional<JackknifeEstimate> LinkMeter::strength(const Link& link) {
   const Names all = link.variables();
   const auto present = [&](const std::string& name) { return places_.contains(name); };
   if (picture_.rows < kFewestRows || !std::ranges::all_of(all, present)) return std::nullopt;
   if (link.delay > 0) return flow(link);
-  std::optional<Strength> weakest;
+  std::optional<JackknifeEstimate> weakest;
   for (const Names& part : std::span(link.parts).subspan(link.parts.size() == 2 ? 1 : 0)) {
-    const Strength tie =
-        mutual_strength(state(part, kStatesInTies), state(without(all, part), kStatesInTies));
+    const JackknifeEstimate tie =
+        jackknife_mutual_information(state(part, kStatesInTies), state(without(all, part), kStatesInTies));
     if (!weakest || tie.bits < weakest->bits) weakest = tie;
   }
   return weakest;
 }
 
-std::optional<Strength> LinkMeter::flow(const Link& link) {
-  if (transitions_.size() < kFewestRows) return std::nullopt;
-  const Column source = state(link.parts.front(), kStatesInFlows);
-  const Column target = state(link.parts.back(), kStatesInFlows);
-  const Column future = lagged(target, transitions_, 0);
-  const Column past = lagged(target, transitions_, 1);
-  std::optional<Strength> best;
-  for (std::size_t delay = 1; delay <= max_delay_; ++delay) {
-    const Strength strength = conditional_strength(future, lagged(source, transitions_, delay), past);
-    if (!best || strength.bits > best->bits) best = strength;
-  }
-  return best;
+std::optional<JackknifeEstimate> LinkMeter::flow(const Link& link) {
+  return jackknife_transfer_entropy(state(link.parts.front(), kStatesInFlows),
+                                    state(link.parts.back(), kStatesInFlows), picture_.breaks, flow_);
 }
 
 }  // namespace shoal

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "estimators/analysis/options.h"
 #include "estimators/information/jackknife.h"
 #include "kernels/backend.h"
 #include "stream/track/reference_window.h"
@@ -31,25 +32,24 @@ struct Link {
 // Measures links in a picture, whether or not its own analysis found them.
 class LinkMeter {
  public:
-  LinkMeter(const ReferenceWindow& picture, std::size_t max_delay);
+  LinkMeter(const ReferenceWindow& picture, const FlowOptions& flow);
 
   [[nodiscard]] const ReferenceWindow& picture() const { return picture_; }
   [[nodiscard]] const ReferenceWindow::Signal* signal(std::string_view name) const;
 
   // Nothing if a variable is absent, or the rows are too few. A flow is taken at its best delay.
-  std::optional<Strength> strength(const Link& link);
+  std::optional<JackknifeEstimate> strength(const Link& link);
   // The variable must be present.
   [[nodiscard]] const Column& column(std::string_view name) const { return frame_[places_.at(name)]; }
 
  private:
   Column state(const Names& names, std::size_t most_states);
-  std::optional<Strength> flow(const Link& link);
+  std::optional<JackknifeEstimate> flow(const Link& link);
 
   const ReferenceWindow& picture_;
-  std::size_t max_delay_;
+  FlowOptions flow_;
   std::map<std::string_view, Variable> places_;
   Frame frame_;
-  std::vector<Row> transitions_;
   std::unique_ptr<Backend> backend_ = make_cpu_backend();
   std::unique_ptr<LoadedFrame> window_;  // Loaded on first use.
 };

@@ -15,8 +15,8 @@ std::vector<Event> StructureWatch::follow(ReferenceWindow picture, const WindowS
                                           const Names& shifted, const Settings& settings) {
   std::vector<Event> events;
   if (reference_) {
-    LinkMeter earlier(*reference_, settings.analysis.flow.max_delay);
-    LinkMeter now(picture, settings.analysis.flow.max_delay);
+    LinkMeter earlier(*reference_, settings.analysis.flow);
+    LinkMeter now(picture, settings.analysis.flow);
     auto [differences, fading] = find_differences(earlier, now, settings.known_groups);
     for (const Detection& known : announced_) {
       if (known.difference.kind == Difference::Kind::loss)
@@ -70,11 +70,11 @@ void StructureWatch::settle_announced(LinkMeter& now, const WindowSummary& windo
   std::erase_if(announced_, [&](const Detection& detection) {
     if (detection.at >= window.first) return false;
     const Difference& difference = detection.difference;
-    const std::optional<Strength> strength = now.strength(difference.link);
+    const std::optional<JackknifeEstimate> strength = now.strength(difference.link);
     if (!strength || difference.kind == Difference::Kind::pattern) return true;
     const bool is_undone = difference.kind == Difference::Kind::gain
-                               ? !strength->is_something() && strength->bits < difference.event.after / 4
-                               : strength->is_something() && strength->bits > difference.event.before / 2;
+                               ? !strength->is_significant() && strength->bits < difference.event.after / 4
+                               : strength->is_significant() && strength->bits > difference.event.before / 2;
     if (is_undone) events.emplace_back(undone(difference.event)).after = strength->bits;
     return true;
   });

@@ -1,11 +1,8 @@
-#include <oneapi/tbb/task_arena.h>
-
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
-#include "kernels/backend.h"
+#include "estimators/information/normalised_information.h"
 #include "stream/view/window_view.h"
 
 namespace shoal {
@@ -59,35 +56,9 @@ Members choose_paired(const Findings& findings, std::size_t variables) {
 }
 
 std::vector<std::uint8_t> shared_percents(const Frame& frame, const Members& paired) {
-  if (paired.size() < 2) return {};
-  Subsets subsets;
-  for (const Variable variable : paired) subsets.add({variable});
-  for (std::size_t i = 1; i < paired.size(); ++i) {
-    for (std::size_t j = 0; j < i; ++j) subsets.add({paired[i], paired[j]});
-  }
-  // Isolated, so that the wait for its loops takes up none of the caller's other tasks.
-  const std::vector<Sum> sums =
-      tbb::this_task_arena::isolate([&] { return make_cpu_backend()->load(frame, {})->sums(subsets); });
-
-  const std::size_t rows = row_count(frame);
-  const Sum one_cell = n_log_n(rows);
-  const auto entropy = [&](std::size_t subset) {
-    return to_bits(static_cast<double>(one_cell - sums[subset]), rows);
-  };
   std::vector<std::uint8_t> percents;
-  percents.reserve(subsets.size() - paired.size());
-  for (std::size_t i = 1; i < paired.size(); ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      const double information = entropy(i) + entropy(j) - entropy(paired.size() + percents.size());
-      // What independent variables show on average, to first order.
-      const double bias = (frame[paired[i]].alphabet - 1.0) * (frame[paired[j]].alphabet - 1.0) /
-                          (2 * std::numbers::ln2 * static_cast<double>(rows));
-      // Against the smaller, a signal that hardly moves would seem tied to everything.
-      const double most = std::max(entropy(i), entropy(j));
-      const double share = information > bias && most > bias ? (information - bias) / (most - bias) : 0;
-      percents.push_back(static_cast<std::uint8_t>(std::lround(100 * share)));
-    }
-  }
+  for (const double share : normalised_information(frame, paired))
+    percents.push_back(static_cast<std::uint8_t>(std::lround(100 * share)));
   return percents;
 }
 

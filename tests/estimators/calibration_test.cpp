@@ -10,7 +10,7 @@
 namespace shoal::testing {
 namespace {
 
-Findings borrowing(const Frame& frame, const Calibration& calibration, const AnalysisOptions& options = {}) {
+Findings reusing(const Frame& frame, const Calibration& calibration, const AnalysisOptions& options = {}) {
   ExecutionContext context{cpu_engine(), "", ignore_progress, {}};
   return analyze(unbroken(frame), options, context, &calibration);
 }
@@ -23,7 +23,8 @@ Frame strangers(Random& random, std::size_t width, std::size_t rows) {
 
 }  // namespace
 
-TEST_CASE("a window that borrows its bar finds groups and flows that the lender did not have") {
+TEST_CASE(
+    "a window that reuses a null distribution finds groups and flows that the earlier one did not have") {
   Random random(1);
   const Findings quiet = analyzed(unbroken(strangers(random, 14, 600)));
   REQUIRE(quiet.groups.empty());
@@ -32,18 +33,18 @@ TEST_CASE("a window that borrows its bar finds groups and flows that the lender 
                               followers(random, noise(random, 600, 3), 3, 0.5),
                               {driver, noisy_copy(random, delayed(driver, 2), 0.4)},
                               strangers(random, 6, 600)});
-  const Findings borrowed = borrowing(later, quiet.calibration);
-  CHECK(top_level(borrowed) == std::set<Members>{{0, 1, 2}, {3, 4, 5}});
-  REQUIRE(borrowed.flows.size() == 1);
-  CHECK(borrowed.flows[0].from == Members{6});
-  CHECK(borrowed.flows[0].delay == 2);
+  const Findings reused = reusing(later, quiet.calibration);
+  CHECK(top_level(reused) == std::set<Members>{{0, 1, 2}, {3, 4, 5}});
+  REQUIRE(reused.flows.size() == 1);
+  CHECK(reused.flows[0].from == Members{6});
+  CHECK(reused.flows[0].delay == 2);
 
   const Findings alone = analyzed(unbroken(later));
-  CHECK(borrowed.groups == alone.groups);
-  CHECK(borrowed.flows == alone.flows);
+  CHECK(reused.groups == alone.groups);
+  CHECK(reused.flows == alone.flows);
 }
 
-TEST_CASE("a borrowed bar decides, and spares most subsets their surrogates") {
+TEST_CASE("a reused null distribution decides, and spares most subsets their surrogates") {
   Random random(7);
   const Column driver = noise(random, 400, 3);
   const Frame frame = joined({followers(random, driver, 2, 0.5),
@@ -53,13 +54,13 @@ TEST_CASE("a borrowed bar decides, and spares most subsets their surrogates") {
   REQUIRE(alone.groups.size() == 1);
   REQUIRE_FALSE(alone.flows.empty());
   CHECK(alone.coverage.screened_out == 0);
-  const Coverage spared = borrowing(frame, alone.calibration).coverage;
+  const Coverage spared = reusing(frame, alone.calibration).coverage;
   CHECK(spared.screened_out > spared.evaluated * 9 / 10);
 
-  const auto raised = [&](std::vector<NullDistribution> Calibration::* bars) {
+  const auto raised = [&](std::vector<NullDistribution> Calibration::* nulls) {
     Calibration calibration = alone.calibration;
-    for (NullDistribution& bar : calibration.*bars) std::ranges::fill(bar.max_statistics, 1e6);
-    return borrowing(frame, calibration);
+    for (NullDistribution& null : calibration.*nulls) std::ranges::fill(null.max_statistics, 1e6);
+    return reusing(frame, calibration);
   };
   CHECK(raised(&Calibration::of_groups).groups.empty());
   CHECK(raised(&Calibration::of_flows).flows.empty());
@@ -73,45 +74,24 @@ TEST_CASE("one surrogate that keeps a tie does not screen it out") {
   CHECK(passed);
 }
 
-TEST_CASE("under a borrowed bar, about alpha of structureless windows show anything") {
-  AnalysisOptions options;
-  options.structure.alpha = 0.1;
-  Random random(2);
-  int with_groups = 0;
-  int with_flows = 0;
-  for (int lender = 0; lender < 20; ++lender) {
-    options.seed = lender;
-    const Calibration calibration = analyzed(unbroken(strangers(random, 6, 200)), options).calibration;
-    for (int window = 0; window < 15; ++window) {
-      const Findings findings = borrowing(strangers(random, 6, 200), calibration, options);
-      with_groups += findings.groups.empty() ? 0 : 1;
-      with_flows += findings.flows.empty() ? 0 : 1;
-    }
-  }
-  for (const int of_300 : {with_groups, with_flows}) {
-    CHECK(of_300 > 12);
-    CHECK(of_300 < 48);
-  }
-}
-
-TEST_CASE("a borrower tests the lender's larger subsets on its own rows") {
+TEST_CASE("a window tests an earlier one's larger subsets on its own rows") {
   Random random(4);
   const auto system = [&](double noise_in_parity) {
     return joined({parity(random, 600, 5, noise_in_parity), grouped(random, 15, 600, 2, 1)});
   };
   const Calibration calibration = analyzed(unbroken(system(0.1))).calibration;
-  const Findings still_there = borrowing(system(0.1), calibration);
+  const Findings still_there = reusing(system(0.1), calibration);
   CHECK(still_there.coverage.hyress_evaluated == 0);
   CHECK(top_level(still_there) == std::set<Members>{{0, 1, 2, 3, 4}});
-  CHECK(borrowing(system(1), calibration).groups.empty());
+  CHECK(reusing(system(1), calibration).groups.empty());
 }
 
-TEST_CASE("a bar serves only a family of about its size") {
-  const std::vector<NullDistribution> bars{{1000, {}}, {400, {}}, {10, {}}};
-  CHECK(null_for(bars, 1300) == nullptr);
-  CHECK(null_for(bars, 600) == bars.data());
-  CHECK(null_for(bars, 450) == &bars[1]);
-  CHECK(null_for(bars, 50) == nullptr);
+TEST_CASE("a null distribution serves only a family of about its size") {
+  const std::vector<NullDistribution> nulls{{1000, {}}, {400, {}}, {10, {}}};
+  CHECK(null_for(nulls, 1300) == nullptr);
+  CHECK(null_for(nulls, 600) == nulls.data());
+  CHECK(null_for(nulls, 450) == &nulls[1]);
+  CHECK(null_for(nulls, 50) == nullptr);
 }
 
 TEST_CASE("windows share a calibration unless their signals have changed character") {

@@ -1,6 +1,6 @@
 #include "estimators/flow/flow.h"
 
-#include "estimators/flow/transitions.h"
+#include "estimators/flow/transfer_entropy.h"
 #include "estimators/groups/group_state.h"
 #include "tests/support/analyses.h"
 #include "tests/support/catch.h"
@@ -25,7 +25,9 @@ Arrows arrows(const Frame& frame, bool conditional = true) {
 }  // namespace
 
 TEST_CASE("no transition crosses a gap") {
-  CHECK(reachable_rows(std::vector<Row>{4, 6}, 9, 2) == std::vector<Row>{2, 3, 8});
+  const std::vector<Symbols> row_numbers{{0, 1, 2, 3, 4, 5, 6, 7, 8}};
+  const std::vector<Row> breaks{4, 6};
+  CHECK(DelayEmbedding(row_numbers, breaks, {.last_delay = 2}).future(0) == Symbols{2, 3, 8});
 
   // In runs of two steps, each run's first value is the source's last in the run before.
   Random random(1);
@@ -63,12 +65,46 @@ TEST_CASE("a driving group is found, with its delay and its role") {
 }
 
 TEST_CASE("the bias is taken off") {
+  constexpr int kWindows = 30;
   Random random(2);
-  const Column source = noise(random, 2000, 4);
-  const Findings findings = analyzed(unbroken({source, noisy_copy(random, delayed(source, 1), 0.8)}));
-  REQUIRE(findings.flows.size() == 1);
-  // The copy is right with chance 0.4; the bare estimate is 0.013 higher on average.
-  CHECK(findings.flows[0].te == Approx(2 + 0.4 * std::log2(0.4) + 0.6 * std::log2(0.2)).margin(0.02));
+  double in_reports = 0;
+  double by_jackknife = 0;
+  for (int window = 0; window < kWindows; ++window) {
+    const Column source = noise(random, 1500, 5);
+    const Column target = noisy_copy(random, delayed(source, 1), 0.7);
+    in_reports += analyzed(unbroken({source, target})).flows.at(0).te / kWindows;
+    by_jackknife += jackknife_transfer_entropy(source, target, {}, {}).value().bits / kWindows;
+  }
+  // The copy is right with chance 0.44. The plug-in estimate is 0.04 higher, and the mean's error is 0.004.
+  const double truth = std::log2(5) + 0.44 * std::log2(0.44) + 0.56 * std::log2(0.14);
+  CHECK(in_reports == Approx(truth).margin(0.015));
+  CHECK(by_jackknife == Approx(truth).margin(0.015));
+}
+
+TEST_CASE("the jackknife sees a flow that needs two steps of history, and sees it stop") {
+  Random random(6);
+  const Column source = noise(random, 1000);
+  const auto driven_by = [&](const Column& driver) {
+    Column target = noise(random, 1000);
+    for (std::size_t row = 2; row < 1000; ++row)
+      target.symbols[row] = target.symbols[row - 2] ^ driver.symbols[row - 1];
+    return target;
+  };
+  const Column target = driven_by(noisy_copy(random, source, 0.1));
+  CHECK_FALSE(jackknife_transfer_entropy(source, target, {}, {}).value().is_significant());
+  const JackknifeEstimate flowing = jackknife_transfer_entropy(source, target, {}, {.history = 2}).value();
+  CHECK(flowing.bits == Approx(0.71).margin(0.1));
+  const Column stopped = driven_by(noise(random, 1000));
+  CHECK(is_gone(flowing, jackknife_transfer_entropy(source, stopped, {}, {.history = 2}).value()));
+}
+
+TEST_CASE("the jackknife takes memory by the rows, and needs enough of them") {
+  Random random(7);
+  // A dense table would have 100 to the tenth cells.
+  CHECK(jackknife_transfer_entropy(noise(random, 2000, 100), noise(random, 2000, 100), {}, {.history = 8})
+            .value()
+            .bits < 0.01);
+  CHECK_FALSE(jackknife_transfer_entropy(noise(random, 32), noise(random, 32), {}, {}));
 }
 
 TEST_CASE("flow is sought between the parts of a group") {

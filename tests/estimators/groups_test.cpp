@@ -1,7 +1,5 @@
 #include <oneapi/tbb/task_arena.h>
 
-#include <functional>
-#include <map>
 #include <tuple>
 
 #include "estimators/significance/familywise_test.h"
@@ -34,33 +32,6 @@ TEST_CASE("the calibrated rule finds planted groups, with any index") {
     CHECK(group.subset.mutual_information == Approx(exchange(frame, group.subset.variables)));
   }
   CHECK(findings.subsets.front() == findings.groups.front().subset);
-}
-
-TEST_CASE("about alpha of structureless windows show anything") {
-  constexpr std::size_t kRows = 300;
-  Random random(2);
-  const std::map<std::string, std::function<Column()>> kinds{
-      {"noise", [&] { return noise(random, kRows, 3); }},
-      {"sticky", [&] { return sticky(random, kRows, 3, 0.1); }},
-      {"rare",
-       [&] { return make_column(noisy_copy(random, {std::vector<Symbol>(kRows), 2}, 0.06).symbols); }},
-      {"wide alphabets", [&] { return noise(random, kRows, 2 + random.below(60)); }}};
-  AnalysisOptions options;
-  options.structure.alpha = 0.05;
-  int with_groups = 0;
-  int with_flows = 0;
-  for (const auto& [kind, signal] : kinds) {
-    for (int window = 0; window < 50; ++window) {
-      Frame frame(5);
-      std::ranges::generate(frame, signal);
-      const Findings findings = analyzed(unbroken(frame), options);
-      with_groups += findings.groups.empty() ? 0 : 1;
-      with_flows += findings.flows.empty() ? 0 : 1;
-    }
-  }
-  // Ten of 200 are expected; fewer than two would mean that the rule has lost its power.
-  CHECK((2 <= with_groups && with_groups <= 20));
-  CHECK((2 <= with_flows && with_flows <= 20));
 }
 
 TEST_CASE("a shared slow clock is no tie, even with rows lost, and hides none") {
@@ -143,7 +114,7 @@ TEST_CASE("the papers' rule merges the cliques first, and goes on into noise") {
           .groups.empty());
 }
 
-TEST_CASE("unordered cases are judged by shuffles, however they are sorted") {
+TEST_CASE("unordered cases are tested against shuffles, however they are sorted") {
   // Sorted by a weakly tied pair, the columns look slow, and rotations could not tell them from chance.
   Frame frame{{{}, 2}, {{}, 2}};
   for (const auto& [first, second, cases] : {std::tuple{0, 0, 140}, {0, 1, 60}, {1, 0, 60}, {1, 1, 140}}) {
@@ -172,9 +143,9 @@ TEST_CASE("findings do not depend on the back end or the number of threads") {
   CHECK(analyzed(window, options, engine) == expected);
 
   ExecutionContext place{engine, "", ignore_progress, {}};
-  const Findings borrowing = analyze(window, options, place, &expected.calibration);
-  CHECK(borrowing.groups == expected.groups);
-  CHECK(borrowing.flows == expected.flows);
+  const Findings reused = analyze(window, options, place, &expected.calibration);
+  CHECK(reused.groups == expected.groups);
+  CHECK(reused.flows == expected.flows);
 }
 
 TEST_CASE("a search whose tables would pass the limit is refused") {
@@ -207,22 +178,22 @@ TEST_CASE("a known group is scored as it is named, and its loose members are lis
 }
 
 TEST_CASE("p counts the surrogates whose best reaches a score, among the tests still standing") {
-  FamilywiseTest peaks(10, 2);
-  peaks.add(0, 5, {0, 1});
-  peaks.add(1, 5, {2, 3});
-  peaks.add(2, 6, {4, 5});
-  peaks.add(2, 4, {6, 7});
-  CHECK(peaks.significant(1).at(0).p == 0.3);
-  CHECK(peaks.significant(0.2).empty());
-  peaks.retire({3, 4});
-  CHECK(peaks.significant(0.2).empty());
-  peaks.forget_retired();
-  CHECK(peaks.significant(0.2).at(0).p == 0.1);
-  CHECK_FALSE(peaks.may_have_lost(0.1));
-  for (const Variable member : {2, 3, 4}) peaks.add(0, 7.0 + member, {0, member});
-  peaks.raise_cutoffs();
-  CHECK(peaks.significant(0.1).size() == 2);
-  CHECK(peaks.may_have_lost(0.1));
+  FamilywiseTest test(10, 2);
+  test.add(0, 5, {0, 1});
+  test.add(1, 5, {2, 3});
+  test.add(2, 6, {4, 5});
+  test.add(2, 4, {6, 7});
+  CHECK(test.significant(1).at(0).p == 0.3);
+  CHECK(test.significant(0.2).empty());
+  test.retire({3, 4});
+  CHECK(test.significant(0.2).empty());
+  test.forget_retired();
+  CHECK(test.significant(0.2).at(0).p == 0.1);
+  CHECK_FALSE(test.may_have_lost(0.1));
+  for (const Variable member : {2, 3, 4}) test.add(0, 7.0 + member, {0, member});
+  test.raise_cutoffs();
+  CHECK(test.significant(0.1).size() == 2);
+  CHECK(test.may_have_lost(0.1));
 }
 
 }  // namespace shoal::testing

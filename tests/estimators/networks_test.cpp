@@ -3,6 +3,7 @@
 #include "estimators/flow/transfer_matrix.h"
 #include "estimators/information/information_matrix.h"
 #include "estimators/information/information_study.h"
+#include "estimators/information/normalised_information.h"
 #include "estimators/populations/populations.h"
 #include "tests/support/analyses.h"
 #include "tests/support/catch.h"
@@ -66,7 +67,7 @@ Levels normal(Random& random, Levels leader, double r) {
 InformationMatrix informations(const BinnableColumns& data, const NetworkOptions& options = {},
                                const std::vector<Members>& modules = {}) {
   ExecutionContext context{cpu_engine(), "", ignore_progress, {}};
-  return information_matrix(data, modules, options, 1, context);
+  return information_matrix(data, modules, options, {}, context);
 }
 
 TransferMatrix transfers(const std::vector<Symbols>& signals, const NetworkOptions& network = {},
@@ -162,6 +163,46 @@ TEST_CASE("memory does not pass for shared information") {
   CHECK(std::abs(mean_of(informations(data))) < 0.02);
 }
 
+TEST_CASE("among many strangers, the MI matrix links only the real ties") {
+  constexpr std::size_t kSize = 60;
+  Random random(8);
+  Frame frame = followers(random, noise(random, 500, 3), 2, 0.6);
+  frame.push_back(sticky(random, 500, 3, 0.3));
+  frame.push_back(noisy_copy(random, frame.back(), 0.4));
+  while (frame.size() < kSize) frame.push_back(sticky(random, 500, 3, frame.size() % 2 == 0 ? 1 : 0.2));
+  const BinnableColumns data = discrete(with_gaps(random, frame, GENERATE(0.0, 0.1)));
+  const InformationMatrix matrix = informations(data);
+  std::vector<std::size_t> links;
+  for (std::size_t place = 0; place < matrix.p.size(); ++place) {
+    if (matrix.p[place] <= matrix.alpha) links.push_back(place);
+  }
+  CHECK(links == std::vector<std::size_t>{1, kSize, 2 * kSize + 3, 3 * kSize + 2});
+  CHECK(std::isnan(matrix.p[0]));
+  CHECK(informations(data, kPlugin).p.empty());
+}
+
+TEST_CASE("two single trends are tied only as unordered cases") {
+  const Symbols step = held({{0, 1}, 2}, 100).symbols;
+  BinnableColumns data = discrete({step, step});
+  CHECK(informations(data).p[1] == 1);
+  data.ordered = false;
+  CHECK(informations(data).p[1] == 0.01);
+}
+
+TEST_CASE("normalised information is 1 for a copy, and about 0 for strangers with many symbols") {
+  Random random(9);
+  const Column wide = noise(random, 1000, 16);
+  Column half = wide;
+  for (Symbol& symbol : half.symbols) symbol /= 4;
+  const Frame frame{wide, wide, noise(random, 1000, 16), make_column(half.symbols)};
+  const std::vector<double> shares = normalised_information(frame, {0, 1, 2, 3});
+  REQUIRE(shares.size() == 6);
+  CHECK(shares[0] == Approx(1));
+  CHECK(shares[1] < 0.015);  // It would be 0.04 with no correction.
+  CHECK(shares[3] == Approx(0.5).margin(0.01));
+  CHECK(normalised_information(frame, {2}).empty());
+}
+
 TEST_CASE("a module's triplets stand out where its pairs do not") {
   Random random(4);
   Frame frame = parity(random, 400, 3);
@@ -222,7 +263,8 @@ TEST_CASE("long histories of large alphabets take memory by the rows") {
         Symbols{2, 0, 2, kAbsent, 1});
 }
 
-TEST_CASE("small tables, counted side by side, give a window's bits among gaps, surrogates and large ones") {
+TEST_CASE(
+    "small tables, counted side by side, give a loaded frame's bits among gaps, surrogates and large ones") {
   constexpr std::uint32_t kTargets = 20;
   Random random(11);
   Frame frame = grouped(random, kTargets - 1, 300, 3, 0.5);
@@ -237,7 +279,7 @@ TEST_CASE("small tables, counted side by side, give a window's bits among gaps, 
   const auto backend = make_cpu_backend();
   const PairCounts counts(2 * kTargets, side, *backend, {4, 1, kTargets});
   std::vector<Pair> pairs;
-  std::vector<Sum> one_by_one;  // A lone target is left to the window.
+  std::vector<Sum> one_by_one;  // A lone target is left to the loaded frame.
   for (std::uint32_t i = 0; i < kTargets * kTargets; ++i) {
     pairs.push_back({i / kTargets, kTargets + i % kTargets});
     std::ranges::copy(counts.information({&pairs.back(), 1}), std::back_inserter(one_by_one));

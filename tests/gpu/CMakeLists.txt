@@ -14,7 +14,7 @@ include(${root}/kernels/cuda/runtime.cmake)
 # Prints each kernel's registers and spills.
 target_compile_options(shoal_cuda PRIVATE --resource-usage)
 
-set(kernels backend frame lattice part_index self_check sliced_rows sums surrogates)
+set(kernels backend frame lattice part_index sampling_period self_check sliced_rows sums surrogates)
 list(TRANSFORM kernels REPLACE ".+" "${root}/kernels/\\0.cpp")
 add_executable(gpu_trial trial.cpp ../support/emulated_device.cpp ${kernels} $<TARGET_OBJECTS:shoal_cuda>)
 target_link_libraries(gpu_trial PRIVATE CUDA::cudart_static)

@@ -87,11 +87,11 @@ void try_surrogate_scan(Backend& backend, const Sizes& sizes) {
   const std::vector<double> cutoffs(kSurrogates.copies(), 10);
   std::vector<std::vector<Variable>> found;
   timed("every pair and triple of " + std::to_string(all.size()) + ", with 99 surrogates", [&] {
-    const auto window = backend.load(frame, kSurrogates);
+    const auto loaded = backend.load(frame, kSurrogates);
     BatchSize batch_size(sizes.rows * kSurrogates.copies());
     Subsets batch;
     const auto scan = [&] {
-      for (const Hit& hit : window->scan_splits(batch, 3, cutoffs))
+      for (const Hit& hit : loaded->scan_splits(batch, 3, cutoffs))
         found.emplace_back(batch[hit.item].begin(), batch[hit.item].end());
       batch.clear();
       batch_size.grow();

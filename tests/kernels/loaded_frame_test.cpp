@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "estimators/information/combinations.h"
-#include "kernels/crossing.h"
+#include "kernels/sampling_period.h"
 #include "tests/support/backends.h"
 #include "tests/support/catch.h"
 #include "tests/support/definitions.h"
@@ -158,7 +158,32 @@ TEST_CASE("the surrogates of a slow sensor change only on its clock's ticks") {
   }
 }
 
-TEST_CASE("a crossing's information equals plain histograms', on every vector level") {
+TEST_CASE("the surrogates of a gapped column move its values around its gaps") {
+  Random random(5);
+  const Column column = sticky(random, 300, 4, 0.5);
+  const std::array<Variable, 1> gapped{0};
+  const std::vector<Frame> copies = plain_copies({column}, {.count = 5, .seed = 1, .gapped = gapped});
+  CHECK(copies.front().front() == column);
+  for (const Frame& copy : std::span(copies).subspan(1)) {
+    CHECK(copy.front() != column);
+    CHECK(symbol_counts(copy.front()) == symbol_counts(column));
+    CHECK(
+        std::ranges::equal(copy.front().symbols, column.symbols, {}, std::logical_not{}, std::logical_not{}));
+  }
+}
+
+TEST_CASE("where many runs are cut short, surrogates keep a clock that coding does not trust") {
+  std::vector<Row> runs{5, 10, 5, 5, 15, 5, 5, 10, 5, 5};
+  CHECK(period_of_levels(runs, 1) == 5);
+  CHECK(period_of_symbols(runs) == 5);
+  CHECK(period_of_levels(std::span(runs).first(3), 7) == 7);
+  runs.insert(runs.end(), {4, 9, 4, 4});
+  CHECK(period_of_levels(runs, 1) == 1);
+  CHECK(period_of_levels(runs, 5) == 5);
+  CHECK(period_of_symbols(runs) == 5);
+}
+
+TEST_CASE("a cross-tabulator's information equals plain histograms', on every vector level") {
   const std::string name = GENERATE(from_range(backend_names()));
   if (name == "emulated" || name == "cuda") return;
   const auto [rows, surrogate_count] =
@@ -178,16 +203,16 @@ TEST_CASE("a crossing's information equals plain histograms', on every vector le
   }
   const Surrogates surrogates{surrogate_count, 5, 5};
   const auto end = static_cast<Variable>(frame.size());
-  const std::vector<Crossing::Fan> fans{
-      {0, Crossing::kNothing, 5, end}, {2, 1, 6, 7}, {2, 1, 8, end}, {3, 4, end - 3, end}, {2, 1, 5, 6}};
+  const std::vector<CrossTabulator::Fan> fans{
+      {0, kNoVariable, 5, end}, {2, 1, 6, 7}, {2, 1, 8, end}, {3, 4, end - 3, end}, {2, 1, 5, 6}};
 
   const std::vector<Frame> copies = plain_copies(frame, surrogates);
   std::vector<Sum> expected;
-  for (const Crossing::Fan& fan : fans) {
+  for (const CrossTabulator::Fan& fan : fans) {
     for (Variable source = fan.first; source < fan.end; ++source) {
       for (const Frame& copy : copies) {
         const auto sum = [&](std::vector<Variable> subset) {
-          std::erase(subset, Crossing::kNothing);
+          std::erase(subset, kNoVariable);
           return subset.empty() ? n_log_n(copy.front().symbols.size()) : plain_sum(copy, subset);
         };
         expected.push_back(sum({fan.whole, source}) - sum({fan.known, source}) - sum({fan.whole}) +
@@ -195,7 +220,7 @@ TEST_CASE("a crossing's information equals plain histograms', on every vector le
       }
     }
   }
-  CHECK(Crossing(frame, surrogates).information(fans) == expected);
+  CHECK(make_cpu_backend()->cross_tabulate(frame, surrogates)->information(fans) == expected);
 }
 
 TEST_CASE("sums equal a plain histogram's, for any alphabets and lengths") {
@@ -220,9 +245,9 @@ TEST_CASE("sums equal a plain histogram's, for any alphabets and lengths") {
                          [&](std::span<const Variable> subset) { subsets.add(subset); });
   }
   const auto backend = open_backend(name);
-  const auto window = backend->load(frame, surrogates);
-  CHECK(window->sums(subsets) == plain_sums(copies, subsets));
-  CHECK(window->sums({}).empty());
+  const auto loaded = backend->load(frame, surrogates);
+  CHECK(loaded->sums(subsets) == plain_sums(copies, subsets));
+  CHECK(loaded->sums({}).empty());
 }
 
 TEST_CASE("a batch of small triples alone equals a plain histogram's") {
@@ -277,10 +302,10 @@ TEST_CASE("split scores follow their definition, before and after a column is re
   std::vector<double> cutoffs(surrogates.copies(), 0.4321);
   cutoffs[3] = 1.234;
   const auto backend = open_backend(name);
-  const auto window = backend->load(frame, surrogates);
+  const auto loaded = backend->load(frame, surrogates);
   for (int round = 0; round < 2; ++round) {
     const std::vector<Frame> copies = plain_copies(frame, surrogates);
-    CHECK(window->scan_splits(all_of_size(frame.size(), 1), 4, cutoffs).empty());
+    CHECK(loaded->scan_splits(all_of_size(frame.size(), 1), 4, cutoffs).empty());
     for (std::size_t size = 2; size <= 4; ++size) {
       const Subsets ascending = all_of_size(frame.size(), size);
       Subsets subsets;
@@ -291,10 +316,10 @@ TEST_CASE("split scores follow their definition, before and after a column is re
         subsets.add(members);
         for (const Frame& copy : copies) information[i].push_back(weakest_split(copy, members));
       }
-      expect_hits(window->scan_splits(subsets, 4, cutoffs), information, cutoffs);
+      expect_hits(loaded->scan_splits(subsets, 4, cutoffs), information, cutoffs);
     }
     frame[1] = noisy_copy(random, frame[3], 0.5);
-    window->replace(1, frame[1]);
+    loaded->replace(1, frame[1]);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "estimators/significance/split_screen.h"
+#include "estimators/groups/split_screen.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,7 +18,7 @@ void SplitScreen::replace(Variable variable, const Column& column) {
   std::erase_if(scanned_, [&](const Members& part) { return std::ranges::binary_search(part, variable); });
 }
 
-Subsets SplitScreen::pass(const Subsets& subsets, double needed, LoadedFrame& window) {
+Subsets SplitScreen::pass(const Subsets& subsets, double needed, LoadedFrame& loaded) {
   Subsets passed;
   std::vector<std::set<Members>> missing(subsets[0].size());  // By size. In order, they share prefixes.
   Members subset;
@@ -39,7 +39,7 @@ Subsets SplitScreen::pass(const Subsets& subsets, double needed, LoadedFrame& wi
   for (const std::set<Members>& of_one_size : missing) {
     Subsets parts;
     for (const Members& members : of_one_size) parts.add(members);
-    if (!parts.empty()) window.scan_splits(parts, largest_, unreachable);
+    if (!parts.empty()) loaded.scan_splits(parts, largest_, unreachable);
   }
   return passed;
 }

@@ -1,4 +1,4 @@
-#include "kernels/crossing.h"
+#include "kernels/cpu/cross_tabulator.h"
 
 #include <oneapi/tbb/parallel_for.h>
 
@@ -10,10 +10,8 @@
 
 #include "kernels/cpu/tile.h"
 
-namespace shoal {
+namespace shoal::cpu {
 namespace {
-
-using cpu::kTileLanes;
 
 constexpr std::size_t kMostCellsPerRow = 6;  // Past this, looking at each cell costs more than hashing rows.
 constexpr std::size_t kFewestTargets = 12;
@@ -29,8 +27,8 @@ std::vector<Symbol> strata_of(const Column& whole, const Column* known) {
 }
 
 // An item is one copy of one source, numbered by source x copies + copy. A tile holds consecutive items.
-cpu::Tile lay_out(const Frame& frame, const Surrogates& surrogates, std::size_t first_item,
-                  const std::bitset<kTileLanes>& wanted) {
+Tile lay_out(const Frame& frame, const Surrogates& surrogates, std::size_t first_item,
+             const std::bitset<kTileLanes>& wanted) {
   const auto source_of = [&](std::size_t lane) {
     return static_cast<Variable>((first_item + lane) / surrogates.copies());
   };
@@ -38,9 +36,9 @@ cpu::Tile lay_out(const Frame& frame, const Surrogates& surrogates, std::size_t 
   for (std::size_t lane = 0; lane < kTileLanes; ++lane) {
     if (wanted[lane]) alphabet = std::max(alphabet, frame[source_of(lane)].alphabet);
   }
-  cpu::Tile tile(row_count(frame), alphabet);
+  Tile tile(row_count(frame), alphabet);
   Rearrangements plans;
-  Variable planned = Crossing::kNothing;
+  Variable planned = kNoVariable;
   for (std::size_t lane = 0; lane < kTileLanes; ++lane) {
     if (!wanted[lane]) continue;
     const Variable source = source_of(lane);
@@ -53,10 +51,8 @@ cpu::Tile lay_out(const Frame& frame, const Surrogates& surrogates, std::size_t 
   return tile;
 }
 
-}  // namespace
-
-struct Crossing::Target {
-  cpu::SortedRows sorted;
+struct Target {
+  SortedRows sorted;
   Sum gain = 0;  // Of a constant source.
 
   void sort(const Column& whole, const Column* known, const Sum* n_log_n) {
@@ -88,35 +84,46 @@ struct Crossing::Target {
     std::uint32_t place = 0;
     for (const Symbol cell : whole.symbols) {
       sorted.places[next[cell]++] = place;
-      place += cpu::kTileRowBytes;
+      place += kTileRowBytes;
     }
   }
 };
 
 // The part of a fan that lies in one tile.
-struct Crossing::Visit {
+struct Visit {
   const Target* target;
   std::uint32_t first;  // Lanes.
   std::uint32_t end;
   std::size_t result;  // The place of the first's.
 };
 
-Crossing::Crossing(const Frame& frame, const Surrogates& surrogates)
-    : frame_(frame),
-      surrogates_(surrogates),
-      most_cells_(kMostCellsPerRow * row_count(frame)),
-      n_log_n_(n_log_n_table(row_count(frame))),
-      targets_(frame.size()) {
-  static_assert(kMostSymbols == cpu::kLargestTileAlphabet && kMaxRows * cpu::kTileRowBytes <= UINT32_MAX);
-}
+class TileTabulator final : public CrossTabulator {
+ public:
+  TileTabulator(const Frame& frame, const Surrogates& surrogates) : frame_(frame), surrogates_(surrogates) {
+    static_assert(kMaxRows * kTileRowBytes <= UINT32_MAX);
+  }
 
-Crossing::~Crossing() = default;
+  [[nodiscard]] bool takes(Variable whole, Variable source) const override {
+    const std::size_t symbols = frame_[source].alphabet;
+    return symbols <= kLargestTileAlphabet && symbols * frame_[whole].alphabet <= most_cells_;
+  }
+  [[nodiscard]] bool repays(std::size_t targets, std::size_t pairs) const override {
+    return targets >= kFewestTargets && pairs * surrogates_.copies() >= kFewestLanes * targets;
+  }
+  std::vector<Sum> information(std::span<const Fan> fans) override;
 
-bool Crossing::repays(std::size_t targets, std::size_t pairs) const {
-  return targets >= kFewestTargets && pairs * surrogates_.copies() >= kFewestLanes * targets;
-}
+ private:
+  void sort_new_targets(std::span<const Fan> fans);
+  void cross_tile(std::size_t first_item, std::span<const Visit> visits, std::span<Sum> sums) const;
 
-void Crossing::sort_new_targets(std::span<const Fan> fans) {
+  const Frame& frame_;
+  Surrogates surrogates_;
+  std::size_t most_cells_ = kMostCellsPerRow * row_count(frame_);
+  NLogN n_log_n_ = n_log_n_table(row_count(frame_));
+  std::vector<std::unique_ptr<Target>> targets_{frame_.size()};  // By `whole`, once met.
+};
+
+void TileTabulator::sort_new_targets(std::span<const Fan> fans) {
   std::vector<Fan> fresh;
   for (const Fan& fan : fans) {
     if (targets_[fan.whole]) continue;
@@ -125,12 +132,12 @@ void Crossing::sort_new_targets(std::span<const Fan> fans) {
   }
   tbb::parallel_for(std::size_t{0}, fresh.size(), [&](std::size_t i) {
     const Fan& fan = fresh[i];
-    targets_[fan.whole]->sort(frame_[fan.whole], fan.known == kNothing ? nullptr : &frame_[fan.known],
+    targets_[fan.whole]->sort(frame_[fan.whole], fan.known == kNoVariable ? nullptr : &frame_[fan.known],
                               n_log_n_->data());
   });
 }
 
-std::vector<Sum> Crossing::information(std::span<const Fan> fans) {
+std::vector<Sum> TileTabulator::information(std::span<const Fan> fans) {
   if (fans.empty()) return {};
   sort_new_targets(fans);
   const std::size_t copies = surrogates_.copies();
@@ -155,7 +162,8 @@ std::vector<Sum> Crossing::information(std::span<const Fan> fans) {
   return sums;
 }
 
-void Crossing::cross_tile(std::size_t first_item, std::span<const Visit> visits, std::span<Sum> sums) const {
+void TileTabulator::cross_tile(std::size_t first_item, std::span<const Visit> visits,
+                               std::span<Sum> sums) const {
   std::bitset<kTileLanes> wanted;
   std::vector<std::size_t> starts;  // Neighbours with one target are counted together.
   for (std::size_t i = 0; i < visits.size(); ++i) {
@@ -164,13 +172,13 @@ void Crossing::cross_tile(std::size_t first_item, std::span<const Visit> visits,
   }
   starts.push_back(visits.size());
 
-  const cpu::Tile tile = lay_out(frame_, surrogates_, first_item, wanted);
+  const Tile tile = lay_out(frame_, surrogates_, first_item, wanted);
   tbb::parallel_for(std::size_t{0}, starts.size() - 1, [&](std::size_t i) {
     const auto together = visits.subspan(starts[i], starts[i + 1] - starts[i]);
     const Target& target = *together.front().target;
     std::array<Sum, kTileLanes> gains;
-    cpu::tile_gains(tile, target.sorted, std::ranges::min(together, {}, &Visit::first).first,
-                    std::ranges::max(together, {}, &Visit::end).end, n_log_n_->data(), gains.data());
+    tile_gains(tile, target.sorted, std::ranges::min(together, {}, &Visit::first).first,
+               std::ranges::max(together, {}, &Visit::end).end, n_log_n_->data(), gains.data());
     for (const Visit& visit : together) {
       std::transform(gains.begin() + visit.first, gains.begin() + visit.end, &sums[visit.result],
                      [&](Sum gain) { return gain - target.gain; });
@@ -178,4 +186,10 @@ void Crossing::cross_tile(std::size_t first_item, std::span<const Visit> visits,
   });
 }
 
-}  // namespace shoal
+}  // namespace
+
+std::unique_ptr<CrossTabulator> cross_tabulate(const Frame& frame, const Surrogates& surrogates) {
+  return std::make_unique<TileTabulator>(frame, surrogates);
+}
+
+}  // namespace shoal::cpu

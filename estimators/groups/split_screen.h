@@ -4,26 +4,27 @@
 #include <memory>
 #include <set>
 
-#include "estimators/analysis/findings.h"
 #include "kernels/backend.h"
+#include "kernels/subsets.h"
 
 namespace shoal {
 
-// Spares a window the subsets that a few surrogates rule out. Subsets come as for LoadedFrame::scan_splits.
+// Spares a loaded frame the subsets that a few surrogates rule out. Subsets come as for
+// LoadedFrame::scan_splits.
 class SplitScreen {
  public:
   SplitScreen(const Frame& frame, const Surrogates& surrogates, std::size_t largest, Backend& backend);
 
   void replace(Variable variable, const Column& column);
 
-  // The subsets whose score may reach `needed`. Their parts have then been scanned in `window`.
-  Subsets pass(const Subsets& subsets, double needed, LoadedFrame& window);
+  // The subsets whose score may reach `needed`. Their parts have then been scanned in `loaded`.
+  Subsets pass(const Subsets& subsets, double needed, LoadedFrame& loaded);
 
  private:
   std::size_t copies_;
   std::size_t largest_;
   std::unique_ptr<LoadedFrame> few_;
-  std::set<Members> scanned_;  // In the window behind the screen.
+  std::set<Members> scanned_;  // In the loaded frame behind the screen.
 };
 
 }  // namespace shoal

@@ -1,0 +1,61 @@
+#include "estimators/flow/delay_embedding.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace shoal {
+namespace {
+
+// Of so many rows, those that have `reach` unbroken steps behind them.
+std::vector<Row> reachable_rows(Breaks breaks, std::size_t rows, std::size_t reach) {
+  std::vector<Row> reachable;
+  for (Row row = 0, unbroken_since = 0; row < rows; ++row) {
+    if (!breaks.empty() && breaks.front() == row) {
+      unbroken_since = row;
+      breaks = breaks.subspan(1);
+    }
+    if (row - unbroken_since >= reach) reachable.push_back(row);
+  }
+  return reachable;
+}
+
+}  // namespace
+
+DelayEmbedding::DelayEmbedding(std::span<const Symbols> signals, Breaks breaks, Lags lags)
+    : signals_(signals),
+      breaks_(breaks),
+      lags_(std::move(lags)),
+      reach_(std::max(lags_.history, lags_.last_delay + lags_.source_history - 1)),
+      rows_(reachable_rows(breaks, signals.empty() ? 0 : signals.front().size(), reach_)) {}
+
+Symbols DelayEmbedding::at(std::size_t signal, std::size_t lag) const {
+  if (lag <= reach_ && rows_.size() + reach_ == signals_[signal].size())  // No gaps.
+    return {signals_[signal].data() + reach_ - lag, signals_[signal].data() + signals_[signal].size() - lag};
+  if (lag <= reach_) return picked(signals_[signal], rows_, lag);
+  Symbols symbols(rows_.size());
+  std::ranges::transform(rows_, symbols.begin(), [&](Row row) {
+    const auto later_break = std::ranges::upper_bound(breaks_, row);
+    const Row unbroken_since = later_break == breaks_.begin() ? 0 : *std::prev(later_break);
+    return row - unbroken_since >= lag ? signals_[signal][row - lag] : kAbsent;
+  });
+  return symbols;
+}
+
+Symbols DelayEmbedding::stretch(std::size_t signal, std::size_t lag, std::size_t length) const {
+  Symbols symbols = at(signal, lag);
+  for (std::size_t back = 1; back < length; ++back)
+    symbols = joined(std::move(symbols), at(signal, lag + back));
+  return symbols;
+}
+
+Symbols DelayEmbedding::past(std::size_t signal) const {
+  Symbols symbols = stretch(signal, 1, lags_.history);
+  for (const Variable other : lags_.given) symbols = joined(std::move(symbols), at(other, 1));
+  return symbols;
+}
+
+Symbols DelayEmbedding::source(std::size_t signal, std::size_t delay) const {
+  return stretch(signal, delay, lags_.source_history);
+}
+
+}  // namespace shoal

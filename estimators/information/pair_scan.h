@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "estimators/information/pair_counts.h"
+#include "estimators/significance/familywise_test.h"
+#include "kernels/progress.h"
+
+namespace shoal {
+
+// Every signal as a target, and as a source at each delay. Both are made on demand, from any thread.
+struct PairFamily {
+  std::size_t signals = 0;
+  std::size_t rows = 0;
+  std::size_t first_delay = 0;
+  std::size_t delays = 1;
+  Gaps gaps = Gaps::move;
+  std::function<Side(Variable signal)> target;
+  std::function<Symbols(Variable signal, std::size_t delay)> source;
+};
+
+struct PairTest {
+  Variable from;
+  Variable to;
+  Variable delay;
+};
+
+// Tests pairs as one family, by the max-statistic method of Westfall and Young: the sources get surrogates,
+// the targets stay as they are, and a pair's p is the share of copies whose best pair reaches it.
+// A pair's `bits` are its estimate less its surrogates' mean, and at least 0.
+class PairScan {
+ public:
+  PairScan(PairFamily family, const Surrogates& surrogates, Backend& backend);
+
+  // For reports, which need few values. It holds all sources at once, and the back end scores as it counts.
+  // Targets must have a `known`, and no side may have gaps.
+  void score(std::vector<PairTest> tests);
+  // From then on, only the tests that a few surrogates cannot rule out get them all.
+  void reuse(const NullDistribution& null, double alpha);
+  [[nodiscard]] std::vector<double> bits_by_delay(Variable from, Variable to);
+
+  // For matrices, which need every value, allow gaps and may be too wide to hold at once. It visits each
+  // wanted pair that has `fewest_rows`, from any thread, but a pair's delays in order on one. Without
+  // surrogates it tests nothing.
+  using Wanted = std::function<bool(Variable from, Variable to)>;
+  using Visit = std::function<void(const PairTest& test, double bits)>;
+  void measure(const Wanted& wanted, std::size_t fewest_rows, const Visit& visit,
+               const std::function<void(double done)>& progress);
+
+  struct Significant {
+    PairTest test;
+    double p;
+  };
+  [[nodiscard]] std::vector<Significant> significant(double alpha);
+  [[nodiscard]] std::vector<double> max_statistics() const { return test_.max_statistics(); }
+
+ private:
+  // Every target, and the sources from `first` to `end`.
+  [[nodiscard]] std::unique_ptr<PairCounts> hold(std::size_t first, std::size_t end,
+                                                 const Surrogates& surrogates) const;
+  [[nodiscard]] Pair pair_of(const PairTest& test, std::size_t first_held = 0) const;
+  const PairCounts& all_held();
+  void measure_batch(const PairCounts& counts, std::size_t first_held, std::span<const PairTest> tests,
+                     std::size_t fewest_rows, const Visit& visit);
+  void add(std::span<const Hit> hits, std::span<const PairTest> tests);
+
+  PairFamily family_;
+  Surrogates surrogates_;
+  Backend& backend_;
+  FamilywiseTest test_{surrogates_.copies(), SIZE_MAX};
+  std::unique_ptr<PairCounts> all_;
+  std::unique_ptr<PairCounts> screen_;  // With few surrogates, where a null distribution is reused.
+};
+
+}  // namespace shoal
