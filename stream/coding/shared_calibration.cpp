@@ -6,7 +6,6 @@
 #include <tuple>
 #include <utility>
 
-#include "estimators/flow/transitions.h"
 #include "kernels/random.h"
 #include "stream/coding/coded_window.h"
 #include "stream/record/text.h"

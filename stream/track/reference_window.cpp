@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "estimators/flow/transitions.h"
 
 namespace shoal {
 
