@@ -119,14 +119,18 @@ class Samples {
 // Moves the rows that have a value as if they followed each other. Signals that are missing together then
 // share as many rows in each surrogate as in the data.
 Rearrangements around_gaps(const Column& column, Variable variable, Surrogates surrogates) {
+  Rearrangements plans;
+  if (column.alphabet <= 2) {  // One value at most, so every copy is the data.
+    plans.stretches.assign(surrogates.copies(), {0, static_cast<Row>(column.symbols.size())});
+    for (std::uint32_t end = 1; end <= surrogates.copies(); ++end) plans.bounds.push_back(end);
+    return plans;
+  }
   std::vector<Row> present;
   for (Row row = 0; row < column.symbols.size(); ++row) {
     if (column.symbols[row] != 0) present.push_back(row);
   }
   surrogates.gapped = {};
-  if (present.empty()) return rearrangements(column, variable, surrogates);
   const Rearrangements dense = rearrangements(select_rows(column, present), variable, surrogates);
-  Rearrangements plans;
   for (std::size_t copy = 0; copy < dense.size(); ++copy) {
     Row row = 0;
     const auto pass_gap = [&] {

@@ -9,7 +9,7 @@
 namespace shoal {
 
 // In bits. The jackknife over stretches of rows takes off the bias and gives the standard error, which
-// so allows for the signals' memory. Memory follows the rows.
+// so allows for the signals' memory. Tables are sparse.
 struct JackknifeEstimate {
   double bits = 0;
   double error = 0;

@@ -11,7 +11,7 @@ namespace shoal {
 namespace {
 
 constexpr std::size_t kSideBySide = 128;  // Copies of sources that the CPU counts at once.
-constexpr std::size_t kMostRowsHeld = std::size_t{1} << 28U;  // A surrogate takes about a byte a row.
+constexpr std::size_t kMostBytesHeld = std::size_t{1} << 28U;
 
 double corrected_bits(std::span<const Sum> copies, std::size_t rows) {
   const std::span<const Sum> null = copies.subspan(1);
@@ -94,7 +94,9 @@ void PairScan::measure(const Wanted& wanted, std::size_t fewest_rows, const Visi
                        const std::function<void(double)>& progress) {
   const std::size_t signals = family_.signals;
   const std::size_t copies_of_source = family_.delays * surrogates_.copies();
-  const std::size_t block = std::max<std::size_t>(1, kMostRowsHeld / (family_.rows * copies_of_source));
+  // A surrogate takes about a byte a row, but gaps that stay may cut it into a stretch for each row.
+  const std::size_t bytes = family_.rows * (family_.gaps == Gaps::stay ? sizeof(Stretch) : 1);
+  const std::size_t block = std::max<std::size_t>(1, kMostBytesHeld / (bytes * copies_of_source));
   const std::size_t fewest = (kSideBySide - 1) / copies_of_source + 1;
   std::vector<PairTest> tests;
   for (std::size_t first = 0; first < signals; first += block) {
