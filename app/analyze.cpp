@@ -5,15 +5,14 @@ namespace shoal {
 
 void run_analyze(const Arguments& arguments) {
   FileCommand command(arguments);
-  Settings settings = load_settings(arguments.sources);
-  FileRun run = command.run();
+  const Settings settings = load_settings(arguments.sources);
   std::optional<PageFile> page;
+  std::function<void(const Report&, const CodedWindow&)> observe;
   if (arguments.html) {
     page.emplace(arguments);
-    settings.window.plotted = true;
-    run.observe = [&](const Report& report, const CodedWindow& window) { page->add(report, window); };
+    observe = [&](const Report& report, const CodedWindow& window) { page->add(report, window); };
   }
-  analyze_file(run, settings, command.printer());
+  analyze_file(command.run(), settings, command.printer(), observe);
   if (page) page->save();
 }
 

@@ -85,9 +85,7 @@ class Comparison {
 
 }  // namespace
 
-std::string DemoView::draw(const Report& report) {
-  return compare(report) + shoal::draw(report.events, style_);
-}
+std::string DemoView::draw(const Report& report) { return compare(report) + draw_events(report, style_); }
 
 std::string DemoView::compare(const Report& report) {
   const WindowSummary& window = report.heading.window;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <malloc.h>
+
 #include <functional>
 
 #include "app/commands.h"
@@ -14,7 +16,12 @@ namespace shoal {
 class FileCommand {
  public:
   explicit FileCommand(const Arguments& arguments)
-      : path_(arguments.file), json_(arguments.json || arguments.format == "json" || !is_terminal(stdout)) {}
+      : path_(arguments.file), json_(arguments.json || arguments.format == "json" || !is_terminal(stdout)) {
+    // Each window and each sub-sample frees what the next one needs, and the system would clear it all again.
+    constexpr int kKeptBytes = 16 << 20;
+    mallopt(M_MMAP_THRESHOLD, kKeptBytes);
+    mallopt(M_TRIM_THRESHOLD, 4 * kKeptBytes);
+  }
 
   FileRun run() {
     return {.path = path_,

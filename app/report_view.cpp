@@ -39,7 +39,7 @@ std::string notes(const Heading& heading, const Coverage& coverage, const Style&
   std::string lines;
   for (const std::string& caveat : heading.caveats) lines += style.yellow(paragraph(caveat, style));
   std::map<Method, std::size_t> methods;
-  for (const AnalysedVariable& variable : heading.window.variables) ++methods[variable.coding.method];
+  for (const AnalysedVariable& variable : heading.window.variables) ++methods[variable.encoder.method];
   std::vector<std::string> codings;
   codings.reserve(methods.size());
   for (const auto& [method, count] : methods) codings.push_back(fmt::format("{} {}", count, name_of(method)));
@@ -95,7 +95,7 @@ class ReportView {
     if (report_.findings.flows.empty()) return paragraph("None found.", style_);
     Table table({{"from", Align::left}, {""}, {"to", Align::left}, {"delay"}, {"TE"}, {"D"}, {"p"}});
     for (const Flow& flow : report_.findings.flows) {
-      table.add({label(flow.from), "→", label(flow.to), std::to_string(flow.delay), bits(flow.te),
+      table.add({label(flow.from), "→", label(flow.to), delay_text(flow.delay), bits(flow.te),
                  fmt::format("{:.2f}", flow.d), figure(flow.p)});
     }
     return table.draw(style_);
@@ -118,6 +118,11 @@ class ReportView {
 
  private:
   std::string names(const Members& members) const { return listed(report_.heading.names(members)); }
+
+  std::string delay_text(std::size_t delay) const {
+    const std::optional<Time> duration = report_.heading.window.duration_of(delay);
+    return duration ? fmt::format("{} ({})", delay, duration_text(*duration)) : std::to_string(delay);
+  }
 
   // A group by its id and, if it is small, its members.
   std::string label(const Members& members) const {
@@ -167,8 +172,12 @@ std::string section(std::string_view title, const std::string& body, const Style
 
 std::string title(const Heading& heading, const Style& style) {
   const WindowSummary& window = heading.window;
-  return fmt::format("{}  snapshots {} to {}, {}\n", style.bold(style.cyan(printable(heading.system))),
-                     with_commas(window.first), with_commas(window.last),
+  const std::string times =
+      window.first_at && window.last_at
+          ? fmt::format("{} to {}, ", rfc3339(*window.first_at), rfc3339(*window.last_at))
+          : "";
+  return fmt::format("{}  {}snapshots {} to {}, {}\n", style.bold(style.cyan(printable(heading.system))),
+                     times, with_commas(window.first), with_commas(window.last),
                      counted(window.variables.size(), "variable"));
 }
 
@@ -178,16 +187,17 @@ std::string listed(const std::vector<std::string>& names) {
   return text;
 }
 
-std::string draw(const std::vector<Event>& events, const Style& style) {
+std::string draw_events(const Report& report, const Style& style) {
   std::string text;
-  for (const Event& event : events) text += style.yellow(paragraph("! " + sentence_for(event), style));
+  for (const Event& event : report.events)
+    text += style.yellow(paragraph("! " + sentence_for(event, report.heading.window), style));
   return text;
 }
 
 std::string draw(const Report& report, const Style& style) {
   const ReportView view(report, style);
   const std::string changes =
-      report.events.empty() ? "" : section("Changes", draw(report.events, style), style);
+      report.events.empty() ? "" : section("Changes", draw_events(report, style), style);
   return title(report.heading, style) + changes + section("Groups", view.groups(), style) + view.known() +
          section("Flows", view.flows(), style) + notes(report.heading, report.findings.coverage, style);
 }

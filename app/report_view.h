@@ -9,7 +9,7 @@
 namespace shoal {
 
 // For people: the hierarchy as a tree, and the rest as tables.
-std::string draw(const std::vector<Event>& events, const Style& style);
+std::string draw_events(const Report& report, const Style& style);
 std::string draw(const Report& report, const Style& style);
 std::string draw(const RankReport& report, const Style& style);
 

@@ -15,13 +15,7 @@ Words<Format> formats() {
           {"telegraf", Format::telegraf}, {"influx", Format::influx}, {"prometheus", Format::prometheus},
           {"senml", Format::senml},       {"csv", Format::csv},       {"avro", Format::avro}};
 }
-Words<Method> methods() {
-  return {{"auto", Method::automatic},
-          {"symbols", Method::symbols},
-          {"quantile", Method::quantile},
-          {"change", Method::change},
-          {"trend", Method::trend}};
-}
+Words<Method> methods() { return words_of<Method>(kMethodNames); }
 Values<std::size_t> bin_counts() { return count(2, 64); }
 Values<double> dead_bands() { return between(0.0, 100.0); }
 
@@ -54,7 +48,7 @@ Setting topics(std::string_view key, std::vector<std::string>& field, std::strin
           topic_name().schema};
 }
 
-Setting overrides(std::string_view key, CodingSettings& coding, std::string_view help) {
+Setting overrides(std::string_view key, CodingRules& coding, std::string_view help) {
   const Schema method = one_of(methods()).schema;
   const Schema fields =
       Schema::object({{"method", method}, {"bins", bin_counts().schema}, {"dead_band", dead_bands().schema}});
@@ -191,15 +185,6 @@ void check_input_settings(const Settings& settings) {
   }
 }
 
-CodingRule CodingSettings::rule_for(std::string_view variable) const {
-  const auto found = variables.find(variable);
-  if (found == variables.end()) return rule;
-  return {.method = found->second.method.value_or(rule.method),
-          .bins = found->second.bins.value_or(rule.bins),
-          .dead_band = found->second.dead_band.value_or(rule.dead_band)};
-}
-
 std::string_view name_of(Format format) { return word_for(formats(), format); }
-std::string_view name_of(Method method) { return word_for(methods(), method); }
 
 }  // namespace shoal

@@ -9,7 +9,7 @@
 namespace shoal {
 
 std::vector<Setting> declare_network_settings(Settings& settings) {
-  NetworkOptions& options = settings.network.options;
+  NetworkOptions& options = settings.network.estimation;
   PopulationSettings& populations = settings.populations;
   PublishedNetworks& published = settings.published;
   return {

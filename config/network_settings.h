@@ -2,27 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "estimators/information/network_options.h"
 #include "stream/record/time.h"
+#include "stream/report/matrix_options.h"
 
 namespace shoal {
 
-enum class Measure : std::uint8_t { mi, te };
-enum class Changes : std::uint8_t { differences, returns };
 enum class RecordKind : std::uint8_t { rows, genotypes, documents };
-
-struct NetworkSettings {
-  NetworkOptions options;
-  Changes changes = Changes::differences;
-  std::vector<std::string> given;
-  std::map<std::string, std::vector<std::string>> modules;
-  std::optional<double> threshold;  // In bits.
-};
 
 struct PopulationSettings {
   RecordKind records = RecordKind::rows;

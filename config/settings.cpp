@@ -10,14 +10,6 @@
 namespace shoal {
 namespace {
 
-Words<Index> indices() { return {{"tc", Index::tc}, {"zi", Index::zi}, {"ri", Index::ri}}; }
-Words<Search> searches() {
-  return {{"auto", Search::automatic},
-          {"exhaustive", Search::exhaustive},
-          {"bounded", Search::bounded},
-          {"hyress", Search::hyress}};
-}
-
 Setting properties(std::string_view key, std::map<std::string, std::string>& field, std::string_view help) {
   return {key, help, "a map of names to text", "none", Shape::map, [&field](const Given& given) {
             if (given.items.empty()) throw BadValue("expected text; quote a value that starts with # or !");
@@ -56,8 +48,9 @@ std::vector<Setting> declare_settings(Settings& s) {
       optional("window.hop", s.window.hop, count(1, 1'000'000'000), "a tenth of the size",
                "Snapshots from one report to the next."),
 
-      scalar("structure.index", structure.index, one_of(indices()), "What subsets are ranked by."),
-      scalar("structure.search", structure.search, one_of(searches()),
+      scalar("structure.index", structure.index, one_of(words_of<Index>(kIndexNames)),
+             "What subsets are ranked by."),
+      scalar("structure.search", structure.search, one_of(words_of<Search>(kSearchNames)),
              "Which subsets are scored: as many as the size of the system allows, all, those up to "
              "`structure.max_size`, or those that the HyReSS heuristic reaches."),
       scalar("structure.max_size", structure.max_size, count(2, 16),
@@ -74,7 +67,7 @@ std::vector<Setting> declare_settings(Settings& s) {
              "The share of structureless windows that may show a group, and likewise a flow. Work grows "
              "with its inverse."),
       scalar("structure.reuse", structure.reuse, true_or_false(),
-             "Lets overlapping windows share the bar that chance sets, which saves most of their work. "
+             "Lets overlapping windows share their null distributions, which saves most of their work. "
              "Without it, each is analysed as if alone."),
       scalar("structure.threshold", structure.threshold, between(0.0, 1e9),
              "The `threshold` rule merges while the best index is above this."),
@@ -119,8 +112,5 @@ void check_together(const Settings& settings) {
     throw SettingsError("flow.max_states: one state carries no information; use 0, or at least 2");
   }
 }
-
-std::string_view name_of(Index index) { return word_for(indices(), index); }
-std::string_view name_of(Search search) { return word_for(searches(), search); }
 
 }  // namespace shoal

@@ -6,7 +6,6 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,15 +14,11 @@
 #include "config/network_settings.h"
 #include "estimators/analysis/options.h"
 #include "kernels/engine.h"
-#include "stream/record/time.h"
+#include "stream/coding/options.h"
+#include "stream/record/status.h"
+#include "stream/report/terms.h"
 
 namespace shoal {
-
-// A mistake in the settings. The message names the key and holds no secret.
-class SettingsError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 struct KafkaSettings {
   std::string brokers = "localhost:9092";
@@ -69,47 +64,14 @@ struct OutputSettings {
   std::string rejects = "shoal.rejects";
 };
 
-enum class Method : std::uint8_t { automatic, symbols, quantile, change, trend };
-
-struct CodingRule {
-  Method method = Method::automatic;
-  std::size_t bins = 3;
-  double dead_band = 0.1;  // A share of the signal's mean absolute change.
-};
-
-struct CodingOverride {
-  std::optional<Method> method;
-  std::optional<std::size_t> bins;
-  std::optional<double> dead_band;
-};
-
-struct CodingSettings {
-  CodingRule rule;
-  std::map<std::string, CodingOverride, std::less<>> variables;
-
-  CodingRule rule_for(std::string_view variable) const;
-};
-
 inline constexpr std::size_t kDaemonWindow = 1000;
 
 // In snapshots.
 struct WindowSettings {
   std::optional<std::size_t> size;  // Unset: the whole input is one window.
   std::optional<std::size_t> hop;
-  bool raw_only = false;  // No setting: a command that codes windows for itself sets it.
-  bool plotted = false;   // No setting: keeps the levels of a lone window too, for the page.
 
   std::size_t hop_or_default() const { return hop.value_or(std::max<std::size_t>(1, size.value_or(0) / 10)); }
-};
-
-struct Limits {
-  std::size_t message_bytes = 1'000'000;
-  std::size_t nesting = 32;
-  std::size_t name_bytes = 512;
-  std::size_t variables = 4096;
-  std::size_t symbols = 4096;
-  std::size_t systems = 10'000;
-  std::size_t memory = std::size_t{4} << 30U;  // For all systems' state.
 };
 
 struct Address {
@@ -122,11 +84,11 @@ struct Settings {
   KafkaSettings kafka;
   InputSettings input;
   OutputSettings output;
-  CodingSettings coding;
+  CodingRules coding;
   WindowSettings window;
   AnalysisOptions analysis;
-  std::map<std::string, std::vector<std::string>> known_groups;  // Distinct variables, by the group's name.
-  NetworkSettings network;
+  KnownGroups known_groups;
+  MatrixOptions network;
   PopulationSettings populations;
   PublishedNetworks published;
   EngineOptions engine;
@@ -138,11 +100,7 @@ struct Settings {
   std::map<std::string, std::string> written;  // Each value as the user gave it, by key. May hold secrets.
 };
 
-// The words that settings and reports use.
 std::string_view name_of(Format format);
-std::string_view name_of(Method method);
-std::string_view name_of(Index index);
-std::string_view name_of(Search search);
 std::string to_string(const Address& address);
 
 }  // namespace shoal

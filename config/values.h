@@ -6,6 +6,7 @@
 #include <charconv>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -42,6 +43,14 @@ Values<T> between(T least, T most) {
 
 template <class T>
 using Words = std::vector<std::pair<std::string_view, T>>;
+
+// From the names of an enumeration, in its order.
+template <class T>
+Words<T> words_of(std::span<const std::string_view> names) {
+  Words<T> words;
+  for (const std::string_view name : names) words.emplace_back(name, static_cast<T>(words.size()));
+  return words;
+}
 
 template <class T>
 std::string_view word_for(const Words<T>& words, T value) {

@@ -11,24 +11,34 @@ find_library(UNISTRING_LIBRARY unistring REQUIRED)
 
 add_subdirectory(decode)
 
-# The steps with no I/O.
+# The steps with no I/O. They know no settings file, and change nothing process-wide.
 add_library(shoal_core STATIC
   assemble/assembler.cpp
   coding/bins.cpp
   coding/coded_window.cpp
   coding/counter.cpp
   coding/encoder.cpp
+  coding/freezes.cpp
   coding/matrix_signals.cpp
   coding/missing.cpp
   coding/policies.cpp
   coding/shared_calibration.cpp
   coding/signal.cpp
+  coding/system_model.cpp
+  coding/unusable.cpp
+  pipeline/monitor.cpp
   pipeline/scheduler.cpp
   pipeline/system_stream.cpp
   populations/fleet.cpp
   populations/population_report.cpp
   populations/records.cpp
   populations/words.cpp
+  record/field_names.cpp
+  record/status.cpp
+  record/text.cpp
+  record/time.cpp
+  record/utf8.cpp
+  record/value.cpp
   report/graph.cpp
   report/graph_writer.cpp
   report/matrix_report.cpp
@@ -43,10 +53,11 @@ add_library(shoal_core STATIC
   track/reference_window.cpp
   track/shift_watch.cpp
   track/structure_watch.cpp
-  window/sliding_window.cpp)
+  window/sliding_window.cpp
+  window/window.cpp)
 target_link_libraries(shoal_core
-  PUBLIC fmt::fmt shoal_estimators shoal_decode
-  PRIVATE Boost::headers nlohmann_json::nlohmann_json ${STEMMER_LIBRARY} ${UNISTRING_LIBRARY})
+  PUBLIC fmt::fmt shoal_estimators
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson ${STEMMER_LIBRARY} ${UNISTRING_LIBRARY})
 
 # The edges: files, Kafka, stored state, HTTP, and the daemon that joins them.
 add_library(shoal_stream STATIC
@@ -66,7 +77,8 @@ add_library(shoal_stream STATIC
   daemon/topics.cpp
   file/census_reader.cpp
   file/file_pipeline.cpp
-  file/window_source.cpp
+  file/ordered_work.cpp
+  file/system_reader.cpp
   kafka/admin.cpp
   kafka/client.cpp
   kafka/consumer.cpp
@@ -79,6 +91,7 @@ add_library(shoal_stream STATIC
   log/log.cpp
   state/archive.cpp
   state/fingerprint.cpp
+  state/format_1.cpp
   state/journal.cpp
   state/recovery.cpp
   view/detail.cpp
@@ -100,7 +113,7 @@ set_source_files_properties(
   log/log.cpp
   populations/words.cpp
   report/graph_writer.cpp report/matrix_report.cpp report/network_json.cpp
-  state/archive.cpp state/fingerprint.cpp state/recovery.cpp
+  state/archive.cpp state/fingerprint.cpp state/format_1.cpp state/recovery.cpp
   view/json.cpp view/page_store.cpp
   PROPERTIES COMPILE_OPTIONS "${SHOAL_COLD_CODE}")
 

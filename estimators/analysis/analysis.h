@@ -18,6 +18,8 @@ struct Observations {
   Frame frame;
   std::vector<Row> breaks{};
   std::vector<Members> known{};  // Groups to score whatever the search finds, of two or more each.
+
+  bool operator==(const Observations&) const = default;
 };
 
 // Where a window is analysed. Nothing in it changes a result.

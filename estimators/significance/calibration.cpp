@@ -9,13 +9,12 @@ namespace shoal {
 namespace {
 
 // Slow and rare signals give the null its tail. A few more or fewer of their events say nothing.
-bool has_changed_character(const Column& earlier, const Column& later) {
+bool has_changed_character(const FrameTraits::OfColumn& earlier, const FrameTraits::OfColumn& later) {
   constexpr double kFew = 5;
   const auto apart = [](double a, double b) { return std::max(a, b) + kFew > 2 * (std::min(a, b) + kFew); };
-  const auto changes = [](const Column& column) { return static_cast<double>(count_changes(column)); };
-  const auto rarest = [](const Column& column) { return std::ranges::min(symbol_counts(column)); };
-  return earlier.alphabet != later.alphabet || revisits_a_symbol(earlier) != revisits_a_symbol(later) ||
-         apart(changes(earlier), changes(later)) || apart(rarest(earlier), rarest(later));
+  const auto revisits = [](const FrameTraits::OfColumn& column) { return column.changes >= column.alphabet; };
+  return earlier.alphabet != later.alphabet || revisits(earlier) != revisits(later) ||
+         apart(earlier.changes, later.changes) || apart(earlier.rarest, later.rarest);
 }
 
 }  // namespace
@@ -32,14 +31,23 @@ const NullDistribution* null_for(std::span<const NullDistribution> nulls, double
   return lowest;
 }
 
-// A few changed variables do no harm: a test that comes near the bar raises it by its own surrogates.
-bool can_share_calibration(const Frame& earlier, const Frame& later) {
-  const auto [fewer_rows, more_rows] = std::minmax({row_count(earlier), row_count(later)});
+FrameTraits traits_of(const Frame& frame) {
+  FrameTraits traits{row_count(frame), {}};
+  for (const Column& column : frame) {
+    traits.columns.push_back({column.alphabet, static_cast<Count>(count_changes(column)),
+                              std::ranges::min(symbol_counts(column))});
+  }
+  return traits;
+}
+
+// A few changed variables do no harm: a test that nearly passes adds its own surrogates to the null.
+bool can_share_calibration(const FrameTraits& earlier, const FrameTraits& later) {
+  const auto [fewer_rows, more_rows] = std::minmax({earlier.rows, later.rows});
   if (4 * more_rows > 5 * fewer_rows) return false;
   std::size_t changed = 0;
-  for (std::size_t i = 0; i < later.size(); ++i)
-    changed += has_changed_character(earlier[i], later[i]) ? 1 : 0;
-  return changed <= std::max<std::size_t>(later.size() / 10, 1);
+  for (std::size_t i = 0; i < later.columns.size(); ++i)
+    changed += has_changed_character(earlier.columns[i], later.columns[i]) ? 1 : 0;
+  return changed <= std::max<std::size_t>(later.columns.size() / 10, 1);
 }
 
 Surrogates screening(const Surrogates& all) { return {kScreeningCopies - 1, all.seed, all.intact}; }

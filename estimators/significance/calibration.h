@@ -17,8 +17,8 @@ struct NullDistribution {
   bool operator==(const NullDistribution&) const = default;
 };
 
-// What a window's surrogates showed that also holds for windows like it. The bar is what needs every
-// surrogate of every test. A window that borrows one still scores a test by its own surrogates, but only if
+// What a window's surrogates showed that also holds for windows like it. A null distribution needs every
+// surrogate of every test. A window that reuses one still scores a test by its own surrogates, but only if
 // a few of them leave it a chance.
 struct Calibration {
   std::vector<NullDistribution> of_groups;  // Merging shrinks the family, so there is one for each stage.
@@ -35,8 +35,25 @@ const NullDistribution* null_for(std::span<const NullDistribution> nulls, double
 // Any two trends look tied, and no surrogate can show otherwise, so they are left untested.
 inline bool revisits_a_symbol(const Column& column) { return count_changes(column) >= column.alphabet; }
 
+// What decides how far chance reaches in a frame.
+struct FrameTraits {
+  struct OfColumn {
+    Symbol alphabet = 0;
+    Count changes = 0;
+    Count rarest = 0;  // Rows of its rarest symbol.
+
+    bool operator==(const OfColumn&) const = default;
+  };
+  std::size_t rows = 0;
+  std::vector<OfColumn> columns;
+
+  bool operator==(const FrameTraits&) const = default;
+};
+
+FrameTraits traits_of(const Frame& frame);
+
 // Whether chance should reach about as far in both. They hold the same variables.
-bool can_share_calibration(const Frame& earlier, const Frame& later);
+bool can_share_calibration(const FrameTraits& earlier, const FrameTraits& later);
 
 // The first few of a window's surrogates, and the cutoffs under which they rule out the data's score.
 Surrogates screening(const Surrogates& all);

@@ -16,11 +16,9 @@ constexpr Time kClockIsSet = 30 * kYear;  // A device that starts without a cloc
 
 Slot slot_of(Time time, Time interval) { return time / interval - (time % interval < 0 ? 1 : 0); }
 
-Slot lateness_in_slots(const InputSettings& input) {
-  return input.lateness ? -slot_of(-*input.lateness, *input.interval) : kUsualLateness;
+Slot lateness_in_slots(const AssemblyOptions& options) {
+  return options.lateness ? -slot_of(-*options.lateness, options.interval) : kUsualLateness;
 }
-
-double in_seconds(Time time) { return static_cast<double>(time) / kSecond; }
 
 }  // namespace
 
@@ -35,31 +33,31 @@ void Assembler::Source::take(const Reading& reading) {
 
 // A sensor that keeps to a clock and misses its turn has dropped out. Holding it would make all that dropped
 // out with it look like a group.
-bool Assembler::Source::holds_at(Slot slot, const InputSettings& input) const {
+bool Assembler::Source::holds_at(Slot slot, const AssemblyOptions& options) const {
   if (!last.exists()) return false;
-  const Time interval = *input.interval;
+  const Time interval = options.interval;
   const Time age = slot * interval - last.time;
-  if (age <= 0 || input.hold) return age <= input.hold.value_or(0);
+  if (age <= 0 || options.hold) return age <= options.hold.value_or(0);
   const bool reports_changes = has_returned && !has_repeated;
   if (cadence.is_regular() && !reports_changes) return age + interval <= cadence.step() + cadence.step() / 2;
   return age <= kUsualHold * interval;
 }
 
-Status Assembler::check_time(const Record& record, const InputSettings& input) const {
+Status Assembler::check_time(const Record& record, const AssemblyOptions& options) const {
   if (!record.time) return Refusal{Cause::unsupported, "input.interval needs a time"};
   const Time time = *record.time;
-  const Time interval = *input.interval;
-  if (time > kFarthestTime || time < -kFarthestTime)
+  const Time interval = options.interval;
+  if (!is_plausible(time))
     return Refusal{Cause::absurd_time, "its time is centuries away; is input.time_unit right?"};
   if (!clock_.now()) return {};
   const Time now = *clock_.now() * interval;
   if (now > kClockIsSet && time - now > kAbsurdJump + EventClock::kLongJump * interval)
     return Refusal{Cause::absurd_time,
                    fmt::format("its time is {} years ahead of the others", (time - now) / kYear)};
-  if (slot_of(time, interval) >= *clock_.now() - lateness_in_slots(input)) return {};
+  if (slot_of(time, interval) >= *clock_.now() - lateness_in_slots(options)) return {};
   return Refusal{Cause::late,
                  fmt::format("its time is at least {}s behind the others, and input.lateness is {}s",
-                             in_seconds(now - time), in_seconds(lateness_in_slots(input) * interval))};
+                             in_seconds(now - time), in_seconds(lateness_in_slots(options) * interval))};
 }
 
 // Adds the new sources, unless one of them is refused.
@@ -85,15 +83,14 @@ Status Assembler::find_places(const Snapshot& fields, const Limits& limits,
   return status;
 }
 
-Status Assembler::add(const Record& record, const Settings& settings, const Sink& sink) {
-  const InputSettings& input = settings.input;
+Status Assembler::add(const Record& record, const AssemblyOptions& options, const Sink& sink) {
   std::vector<std::size_t> places;
   places.reserve(record.fields.size());
-  Status status = check_time(record, input);
-  if (status.ok()) status = find_places(record.fields, settings.limits, places);
+  Status status = check_time(record, options);
+  if (status.ok()) status = find_places(record.fields, options.limits, places);
   if (!status.ok()) return status;
 
-  const Slot slot = slot_of(*record.time, *input.interval);
+  const Slot slot = slot_of(*record.time, options.interval);
   const auto [opened, is_new] = open_.try_emplace(slot);
   std::vector<Reading>& readings = opened->second;
   readings.resize(sources_.size());
@@ -103,14 +100,14 @@ Status Assembler::add(const Record& record, const Settings& settings, const Sink
   }
   clock_.witness(slot);
   if (!clock_.now()) return {};
-  if (is_new) abandon_far_slots(input);
-  while (open_.begin()->first < *clock_.now() - lateness_in_slots(input)) close_first(settings, sink);
+  if (is_new) abandon_far_slots(options);
+  while (open_.begin()->first < *clock_.now() - lateness_in_slots(options)) close_first(options, sink);
   return {};
 }
 
 // A source whose clock runs far ahead would otherwise open intervals without end.
-void Assembler::abandon_far_slots(const InputSettings& input) {
-  const auto far = open_.upper_bound(*clock_.now() + lateness_in_slots(input) + EventClock::kLongJump);
+void Assembler::abandon_far_slots(const AssemblyOptions& options) {
+  const auto far = open_.upper_bound(*clock_.now() + lateness_in_slots(options) + EventClock::kLongJump);
   if (std::distance(far, open_.end()) <= kMostFarSlots) return;
   auto farthest = std::prev(open_.end());
   while (clock_.is_witness(farthest->first)) --farthest;
@@ -118,20 +115,19 @@ void Assembler::abandon_far_slots(const InputSettings& input) {
   ++abandoned_;
 }
 
-void Assembler::finish(const Settings& settings, const Sink& sink) {
-  while (!open_.empty()) close_first(settings, sink);
+void Assembler::finish(const AssemblyOptions& options, const Sink& sink) {
+  while (!open_.empty()) close_first(options, sink);
 }
 
-void Assembler::close_first(const Settings& settings, const Sink& sink) {
-  const InputSettings& input = settings.input;
+void Assembler::close_first(const AssemblyOptions& options, const Sink& sink) {
   const auto closed = open_.extract(open_.begin());
   const Slot slot = closed.key();
   const Slot step = slot - last_slot_.value_or(slot - 1);
   bool follows_on = step == 1;
-  if (input.hold && (step - 1) * *input.interval <= *input.hold) {
-    for (Slot silent = slot - step + 1; silent < slot; ++silent) emit(silent, true, input, sink);
+  if (options.hold && (step - 1) * options.interval <= *options.hold) {
+    for (Slot silent = slot - step + 1; silent < slot; ++silent) emit(silent, true, options, sink);
     follows_on = true;
-  } else if (!input.hold) {
+  } else if (!options.hold) {
     follows_on |= pace_.is_regular() && pace_.fits(step);
     pace_.note(step);
   }
@@ -140,31 +136,28 @@ void Assembler::close_first(const Settings& settings, const Sink& sink) {
     if (reading.exists()) sources_[place].take(reading);
     ++place;
   }
-  emit(slot, follows_on, input, sink);
-  retire_absent(settings.window);
+  emit(slot, follows_on, options, sink);
+  if (options.forget_after) retire_absent(*options.forget_after);
 }
 
-void Assembler::emit(Slot slot, bool follows_on, const InputSettings& input, const Sink& sink) {
+void Assembler::emit(Slot slot, bool follows_on, const AssemblyOptions& options, const Sink& sink) {
   Snapshot snapshot;
   snapshot.reserve(sources_.size());
   for (Source& source : sources_) {
-    const bool holds = source.holds_at(slot, input);
+    const bool holds = source.holds_at(slot, options);
     source.absent_rows = holds ? 0 : source.absent_rows + 1;
     if (holds) snapshot.push_back({source.name, source.last.value});
   }
-  sink(snapshot, follows_on);
+  sink(snapshot, slot * options.interval, follows_on);
 }
 
 // By then no window has the source either, so it frees its place under the limit in both.
-void Assembler::retire_absent(const WindowSettings& window) {
-  if (!window.size) return;
+void Assembler::retire_absent(std::uint64_t forget_after) {
   for (std::size_t place = sources_.size(); place-- > 0;) {
     const auto is_awaited = [&](const auto& slot) {
       return place < slot.second.size() && slot.second[place].exists();
     };
-    if (sources_[place].absent_rows <= *window.size + window.hop_or_default() ||
-        std::ranges::any_of(open_, is_awaited))
-      continue;
+    if (sources_[place].absent_rows <= forget_after || std::ranges::any_of(open_, is_awaited)) continue;
     const auto offset = static_cast<std::ptrdiff_t>(place);
     places_.erase(sources_[place].name);
     sources_.erase(sources_.begin() + offset);

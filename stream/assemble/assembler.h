@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "config/settings.h"
 #include "stream/assemble/cadence.h"
 #include "stream/assemble/event_clock.h"
+#include "stream/assemble/options.h"
 #include "stream/record/record.h"
 
 namespace shoal {
@@ -19,13 +19,14 @@ namespace shoal {
 // Gathers one system's readings into a snapshot for each `input.interval`, by their own times. A plain value.
 class Assembler {
  public:
-  // Gets the snapshots in order of time, each with whether it follows on from the one before.
-  using Sink = std::function<void(const Snapshot&, bool follows_on)>;
+  // Gets the snapshots in order of time, each with the start of its interval, and whether it follows on
+  // from the one before.
+  using Sink = std::function<void(const Snapshot&, Time time, bool follows_on)>;
 
   // A refused record changes nothing.
-  Status add(const Record& record, const Settings& settings, const Sink& sink);
+  Status add(const Record& record, const AssemblyOptions& options, const Sink& sink);
   // Hands over every interval that is still open.
-  void finish(const Settings& settings, const Sink& sink);
+  void finish(const AssemblyOptions& options, const Sink& sink);
 
   // Intervals far ahead of the clock that were given up since the last call.
   std::uint64_t take_abandoned() { return std::exchange(abandoned_, 0); }
@@ -61,7 +62,7 @@ class Assembler {
     std::uint64_t absent_rows = 0;
 
     void take(const Reading& reading);
-    bool holds_at(Slot slot, const InputSettings& input) const;
+    bool holds_at(Slot slot, const AssemblyOptions& options) const;
 
     bool operator==(const Source&) const = default;
     template <class Archive>
@@ -70,12 +71,12 @@ class Assembler {
     }
   };
 
-  Status check_time(const Record& record, const InputSettings& input) const;
+  Status check_time(const Record& record, const AssemblyOptions& options) const;
   Status find_places(const Snapshot& fields, const Limits& limits, std::vector<std::size_t>& places);
-  void abandon_far_slots(const InputSettings& input);
-  void close_first(const Settings& settings, const Sink& sink);
-  void emit(Slot slot, bool follows_on, const InputSettings& input, const Sink& sink);
-  void retire_absent(const WindowSettings& window);
+  void abandon_far_slots(const AssemblyOptions& options);
+  void close_first(const AssemblyOptions& options, const Sink& sink);
+  void emit(Slot slot, bool follows_on, const AssemblyOptions& options, const Sink& sink);
+  void retire_absent(std::uint64_t forget_after);
 
   std::vector<Source> sources_;
   std::map<std::string, std::size_t, std::less<>> places_;  // In `sources_`.

@@ -18,7 +18,7 @@ bool is_unix_time(double level) {
 
 }  // namespace
 
-bool is_counter(const Signal& signal, bool was_counter) {
+bool is_counter(const Signal& signal, Breaks breaks, bool was_counter) {
   std::size_t rises = 0;
   std::size_t resets = 0;
   double previous = NAN;
@@ -28,7 +28,7 @@ bool is_counter(const Signal& signal, bool was_counter) {
     if (level < 0) return false;
     rises += level > previous ? 1 : 0;
     if (level < previous) {
-      if (2 * level >= previous && !std::ranges::binary_search(signal.breaks, row)) return false;
+      if (2 * level >= previous && !std::ranges::binary_search(breaks, row)) return false;
       if (++resets * kRisesPerReset > signal.values.size()) return false;
     }
     previous = level;
@@ -37,10 +37,10 @@ bool is_counter(const Signal& signal, bool was_counter) {
   return rises >= std::max(kFewestRises, resets * kRisesPerReset);
 }
 
-Signal rates_of(const Signal& counter, std::size_t period) {
-  Signal rates{.values = {}, .earlier = std::nullopt, .breaks = counter.breaks};
+Signal rates_of(const Signal& counter, Breaks breaks, std::size_t period) {
+  Signal rates;
   rates.values.reserve(counter.values.size());
-  for (const double gain : changes_of(counter, period))
+  for (const double gain : changes_of(counter, breaks, period))
     rates.values.push_back(gain < 0 ? Value() : Value::number(gain));
   // A system's first snapshot has no rate of its own.
   if (!counter.earlier && rates.values.size() > 1) rates.values[0] = rates.values[1];

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+
 #include <utility>
 
 #include "stream/coding/counter.h"
-#include "stream/coding/missing.h"
 
 namespace shoal {
 namespace {
@@ -18,7 +17,7 @@ struct Threshold {
   T from_below;
   T from_above;
 };
-constexpr Threshold<std::size_t> kFewValues{.first = 8, .from_below = 16, .from_above = 4};
+constexpr Threshold<std::size_t> kFewValues{.first = kFewStates, .from_below = 16, .from_above = 4};
 constexpr Threshold<double> kSlowCorrelation{.first = 0.8, .from_below = 0.9, .from_above = 0.6};
 
 constexpr double kImbalance = 0.2;  // By this share the fullest bin may exceed that of fresh edges.
@@ -46,115 +45,111 @@ Edges trend_edges(std::span<const double> changes, double dead_band) {
   return {std::nextafter(-band, -HUGE_VAL), band};  // Both ends of the band are steady.
 }
 
-void fit_edges(std::span<const double> values, const CodingRule& rule, Encoder& coding) {
-  const double fullest = fullest_share(values, coding.edges);
-  if (!coding.edges.empty() && fullest <= 1 / static_cast<double>(rule.bins) + kImbalance) return;
+void fit_edges(std::span<const double> values, const CodingRule& rule, Encoder& encoder) {
+  const double fullest = fullest_share(values, encoder.edges);
+  if (!encoder.edges.empty() && fullest <= 1 / static_cast<double>(rule.bins) + kImbalance) return;
   Edges fresh =
-      coding.method == Method::trend ? trend_edges(values, rule.dead_band) : equal_bins(values, rule.bins);
+      encoder.method == Method::trend ? trend_edges(values, rule.dead_band) : equal_bins(values, rule.bins);
   const double fresh_fullest = fullest_share(values, fresh);
   const bool hides_variation = fullest == 1 && fresh_fullest < 1;
-  if (coding.edges.empty() || hides_variation || fullest > fresh_fullest + kImbalance) {
-    coding.edges = std::move(fresh);
+  if (encoder.edges.empty() || hides_variation || fullest > fresh_fullest + kImbalance) {
+    encoder.edges = std::move(fresh);
   }
 }
 
-struct Kinds {
-  std::size_t present;
-  std::size_t texts = 0;
-};
+CodedSignal set_aside(Unusable why) { return {.unusable = why}; }
 
-Kinds count_kinds(const Signal& signal) {
-  Kinds kinds{signal.values.size()};
-  for (const Value value : signal.values) {
-    if (value.is_number()) [[likely]]
-      continue;
-    kinds.present -= value.is_missing() ? 1 : 0;
-    kinds.texts += value.is_text() ? 1 : 0;
-  }
-  return kinds;
+// A system's first snapshot has no change. Rows at breaks stay missing: there may be many, and calling them
+// steady would tie all signals together.
+Symbols bin(std::vector<double> values, const Signal& signal, const Encoder& encoder) {
+  if (encoder.is_differenced() && !signal.earlier && signal.values.front().is_number()) values.front() = 0;
+  return apply_bins(values, encoder.edges);
 }
 
-CodedSignal set_aside(Unusable why) { return {.symbols = {}, .unusable = why}; }
-
-CodedSignal code_numbers(const Signal& signal, const CodingRule& rule, bool ordered, Encoder& coding) {
+CodedSignal fit_bins(const Signal& signal, Breaks breaks, const CodingRule& rule, bool ordered,
+                     Encoder& encoder) {
   std::vector<double> values = levels_of(signal);
   Method method = rule.method;
   std::size_t period = 1;
   if (method == Method::automatic) {
-    method = ordered && is_slow(values, signal.breaks, coding.method) ? Method::change : Method::quantile;
-    if (method == Method::change) period = sampling_period(values, signal.breaks, coding.period);
+    method = ordered && is_slow(values, breaks, encoder.method) ? Method::change : Method::quantile;
+    if (method == Method::change) period = sampling_period(values, breaks, encoder.period);
   }
-  if (method != coding.method || period != coding.period)
-    coding = {.method = method, .edges = {}, .period = period};
+  if (method != encoder.method || period != encoder.period) encoder = {.method = method, .period = period};
 
-  const bool differenced = method != Method::quantile;
-  if (differenced) values = changes_of(signal, period);
-  fit_edges(values, rule, coding);
-  if (fullest_share(values, coding.edges) == 1) {
+  if (encoder.is_differenced()) values = changes_of(signal, breaks, period);
+  fit_edges(values, rule, encoder);
+  if (fullest_share(values, encoder.edges) == 1) {
     const bool all_missing = std::ranges::all_of(values, [](double value) { return std::isnan(value); });
     if (all_missing) return set_aside(Unusable::too_many_gaps);
-    return set_aside(differenced ? Unusable::steady_change : Unusable::constant);
+    return set_aside(encoder.is_differenced() ? Unusable::steady_change : Unusable::constant);
   }
-  // A system's first snapshot has no change. It comes last here, so that it makes no clock vary.
-  // Rows at breaks stay missing: there may be many, and calling them steady would tie all signals together.
-  if (differenced && !signal.earlier && signal.values.front().is_number()) values.front() = 0;
-  return {.symbols = apply_bins(values, coding.edges), .unusable = std::nullopt};
+  return {.symbols = bin(std::move(values), signal, encoder)};
 }
 
-std::optional<CodedSignal> code_as_symbols(std::span<const Value> values, std::size_t most, Encoder& coding) {
-  std::optional<Column> ranked = rank_values(values, most);
-  if (!ranked) return std::nullopt;
-  if (ranked->alphabet < 2) return set_aside(Unusable::constant);
-  coding = {.method = Method::symbols, .edges = {}};
-  return CodedSignal{.symbols = std::move(ranked->symbols), .unusable = std::nullopt};
+// Nothing if there are more than `most`.
+std::optional<CodedSignal> fit_states(const Signal& signal, std::size_t most, Encoder& encoder) {
+  std::optional<Ranks> ranks = rank_values(signal.values, most);
+  if (!ranks) return std::nullopt;
+  if (ranks->distinct.size() < 2) return set_aside(Unusable::constant);
+  encoder = {.method = Method::symbols, .states = std::move(ranks->distinct)};
+  return CodedSignal{.symbols = std::move(ranks->symbols)};
 }
 
-CodedSignal code_texts(const Signal& signal, std::size_t texts, Encoder& coding) {
-  std::vector<Value> values = signal.values;
-  if (2 * static_cast<std::size_t>(std::ranges::count_if(values, &Value::is_date)) > texts)
+CodedSignal fit_texts(const Signal& signal, std::size_t texts, Encoder& encoder) {
+  if (2 * static_cast<std::size_t>(std::ranges::count_if(signal.values, &Value::is_date)) > texts)
     return set_aside(Unusable::time);
-  // A few numbers are states like the others. Many are left over from before a change of type.
-  std::vector<Value> numbers;
-  std::ranges::copy_if(values, std::back_inserter(numbers), &Value::is_number);
-  if (!rank_values(numbers, kFewValues.first)) std::ranges::replace_if(values, &Value::is_number, Value());
-  return code_as_symbols(values, std::max(kFewValues.first, texts / 2), coding)
+  return fit_states(signal, std::max(kFewStates, texts / 2), encoder)
       .value_or(set_aside(Unusable::identifier));
 }
 
-CodedSignal code_levels(const Signal& signal, const CodingRule& rule, bool ordered, Encoder& coding) {
+CodedSignal fit_numbers(const Signal& signal, Breaks breaks, const CodingRule& rule, bool ordered,
+                        Encoder& encoder) {
   std::size_t most = 1;  // Distinct values that are taken as they are.
   if (rule.method == Method::symbols) most = signal.values.size();
-  if (rule.method == Method::automatic) most = most_symbols(coding.method);
-  std::optional<CodedSignal> coded = code_as_symbols(signal.values, most, coding);
-  return coded ? std::move(*coded) : code_numbers(signal, rule, ordered, coding);
+  if (rule.method == Method::automatic) most = most_symbols(encoder.method);
+  std::optional<CodedSignal> coded = fit_states(signal, most, encoder);
+  return coded ? std::move(*coded) : fit_bins(signal, breaks, rule, ordered, encoder);
 }
 
-CodedSignal code_counter(const Signal& counter, const CodingRule& rule, Encoder& coding) {
-  const std::size_t period = sampling_period(levels_of(counter), counter.breaks, coding.period);
-  Signal rates = rates_of(counter, period);
-  CodedSignal coded =
-      is_clock(counter, rates) ? set_aside(Unusable::steady_change) : code_levels(rates, rule, true, coding);
-  coded.measured = std::move(rates);
+CodedSignal fit_counter(const Signal& counter, Breaks breaks, const CodingRule& rule, Encoder& encoder) {
+  encoder.counter = true;
+  const Signal rates = encoder.measure(counter, breaks);
+  CodedSignal coded = is_clock(counter, rates) ? set_aside(Unusable::steady_change)
+                                               : fit_numbers(rates, breaks, rule, true, encoder);
+  encoder.counter = true;  // A new method has started it afresh.
   return coded;
 }
 
 }  // namespace
 
-CodedSignal code_signal(const Signal& signal, const CodingRule& rule, bool ordered, Encoder& coding) {
-  const auto [present, texts] = count_kinds(signal);
-  if (2 * present < signal.values.size()) return set_aside(Unusable::mostly_missing);
-  if (2 * texts > present) return code_texts(signal, texts, coding);
+CodedSignal Encoder::fit(const Signal& signal, Breaks breaks, const CodingRule& rule, bool ordered) {
+  const Kinds kinds = count_kinds(signal);
+  if (2 * kinds.present < signal.values.size()) return set_aside(Unusable::mostly_missing);
+  if (kinds.is_mostly_text()) return fit_texts(signal, kinds.texts, *this);
 
-  std::optional<Signal> cleaned = rule.method == Method::symbols ? std::nullopt : without_stand_ins(signal);
-  const Signal& numbers = cleaned ? *cleaned : signal;
-  const bool counter = ordered && rule.method == Method::automatic && is_counter(numbers, coding.counter);
-  if (counter != coding.counter) coding = {};
-  CodedSignal coded =
-      counter ? code_counter(numbers, rule, coding) : code_levels(numbers, rule, ordered, coding);
-  coding.counter = counter;
-  if (cleaned) coded.stray_texts = present - count_kinds(*cleaned).present;
-  if (!coded.measured) coded.measured = std::move(cleaned);
-  return coded;
+  const bool counts = ordered && rule.method == Method::automatic && is_counter(signal, breaks, counter);
+  if (counts != counter) *this = {};
+  return counts ? fit_counter(signal, breaks, rule, *this)
+                : fit_numbers(signal, breaks, rule, ordered, *this);
+}
+
+Signal Encoder::measure(const Signal& signal, Breaks breaks) const {
+  return counter ? rates_of(signal, breaks, sampling_period(levels_of(signal), breaks, period)) : signal;
+}
+
+Symbols Encoder::encode(const Signal& signal, Breaks breaks) const {
+  const Signal measured = measure(signal, breaks);
+  if (method != Method::symbols && method != Method::automatic)
+    return bin(is_differenced() ? changes_of(measured, breaks, period) : levels_of(measured), measured,
+               *this);
+  Symbols symbols;
+  for (const Value value : measured.values) {
+    const auto found = std::ranges::lower_bound(states, value.sort_key(), {}, &Value::sort_key);
+    symbols.push_back(found != states.end() && *found == value ? static_cast<Symbol>(found - states.begin())
+                                                               : kAbsent);
+  }
+  return symbols;
 }
 
 }  // namespace shoal

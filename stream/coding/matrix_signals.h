@@ -1,35 +1,28 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <memory>
 #include <vector>
 
-#include "config/settings.h"
 #include "estimators/information/information_matrix.h"
-#include "stream/coding/coded_window.h"
-#include "stream/window/window.h"
+#include "stream/coding/window_summary.h"
 
 namespace shoal {
 
-// A window coded for a matrix. Unlike a report's, it keeps every row, its constant variables and its sparse
-// ones, and owes nothing to earlier windows. It only refers to the settings.
-class NetworkSignals {
+// A window coded for a matrix, which keeps every row. It only refers to the window, whose missing values are
+// marked, and to the options.
+class MatrixSignals {
  public:
-  NetworkSignals(std::shared_ptr<const Window> shared, const Settings& settings);
+  MatrixSignals(const Window& window, const CodingOptions& options, Changes changes);
 
   const WindowSummary& summary() const { return summary_; }
   const std::vector<Symbols>& symbols() const { return symbols_; }
-  Breaks breaks() const { return breaks_; }
+  // Only this needs the window's values to last.
   BinnableColumns binnable() const;
-  // Lets the window's memory go. Only binnable() needs it.
-  void release_values() { window_.reset(); }
 
  private:
-  std::shared_ptr<const Window> window_;
-  const Settings& settings_;
+  Breaks breaks_;
+  const CodingOptions& options_;
+  Changes changes_;
   WindowSummary summary_;
-  std::vector<Row> breaks_;
   std::vector<const Signal*> signals_;
   std::vector<Symbols> symbols_;
 };

@@ -2,49 +2,39 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
-#include <cstdint>
+#include <iterator>
+
+#include "stream/coding/freezes.h"
+#include "stream/coding/signal.h"
+#include "stream/coding/unusable.h"
 
 namespace shoal {
 namespace {
 
 constexpr double kFarOut = 3;  // Times the range of the other values.
-constexpr std::size_t kFewestFrozen = 3;
-constexpr std::size_t kFewLevels = 8;
-constexpr std::size_t kLevelsSampled = 256;
-constexpr std::size_t kLongRun = 12;  // Times the usual one.
-constexpr double kMostlyShared = 0.6;
 
-template <class Wanted>
-std::pair<double, double> range_of(const Signal& signal, const Wanted& wanted) {
-  std::pair range{HUGE_VAL, -HUGE_VAL};
-  for (const Value value : signal.values) {
-    if (value.is_number() && wanted(value.as_number()))
-      range = {std::min(range.first, value.as_number()), std::max(range.second, value.as_number())};
+// A few numbers among texts are states like the others. Many are left over from before a change of type.
+void drop_numbers_among_texts(Signal& signal) {
+  std::vector<Value> numbers;
+  std::ranges::copy_if(signal.values, std::back_inserter(numbers), &Value::is_number);
+  if (!rank_values(numbers, kFewStates)) std::ranges::replace_if(signal.values, &Value::is_number, Value());
+}
+
+// Choosing a signal's method takes its values as they are.
+void drop_shared_freezes(Window& window, const CodingOptions& options) {
+  std::vector<Signal*> guarded;
+  for (Signal& signal : window.signals) {
+    if (options.rules.rule_for(signal.name).method == Method::automatic &&
+        !unusable_by_name(signal.name, options))
+      guarded.push_back(&signal);
   }
-  return range;
-}
-
-bool has_many_levels(std::span<const Value> values) {
-  std::vector<Value> sample;
-  for (std::size_t row = 0; row < values.size(); row += 1 + values.size() / kLevelsSampled) {
-    if (values[row].is_number()) sample.push_back(values[row]);
+  const std::vector<std::vector<Row>> frozen = find_shared_freezes(guarded, window.breaks);
+  for (std::size_t i = 0; i < guarded.size(); ++i) {
+    for (const Row row : frozen[i]) guarded[i]->values[row] = Value();
+    guarded[i]->frozen_rows = frozen[i].size();
   }
-  return !rank_values(sample, kFewLevels);
 }
-
-std::size_t count_of_commonest(std::vector<double> values) {
-  std::ranges::sort(values);
-  std::size_t most = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) most += values[i] == values[i - most] ? 1 : 0;
-  return most;
-}
-
-struct Run {
-  Row first;
-  std::size_t length;
-};
 
 }  // namespace
 
@@ -54,88 +44,28 @@ bool is_error_code(double level) {
   return std::abs(level) >= 999 && (std::abs(level) > 1e30 || std::ranges::count(kCodes, level) > 0);
 }
 
-std::optional<Signal> without_stand_ins(const Signal& signal) {
-  const auto is_suspect = [](Value value) { return value.is_text() || is_error_code(value.as_number()); };
-  if (std::ranges::none_of(signal.values, is_suspect)) return std::nullopt;
-  const auto range = range_of(signal, [](double level) { return !is_error_code(level); });
+void drop_stand_ins(Signal& signal, Method method) {
+  const Kinds kinds = count_kinds(signal);
+  if (kinds.is_mostly_text()) return drop_numbers_among_texts(signal);
+  const auto is_coded = [](Value value) { return is_error_code(value.as_number()); };
+  if (method == Method::symbols || (kinds.texts == 0 && std::ranges::none_of(signal.values, is_coded)))
+    return;
+
+  const std::pair<double, double> range = range_of(signal, is_error_code);
   const double margin = kFarOut * (range.second - range.first);
   const auto stands_in = [&](Value value) {
     const double level = value.as_number();
-    return value.is_text() || (margin > 0 && is_error_code(level) &&
-                               (level < range.first - margin || level > range.second + margin));
+    const bool far_out = margin > 0 && (level < range.first - margin || level > range.second + margin);
+    return value.is_text() || (far_out && is_error_code(level));
   };
-  Signal cleaned = signal;
-  std::ranges::replace_if(cleaned.values, stands_in, Value());
-  if (cleaned.earlier && stands_in(*cleaned.earlier)) cleaned.earlier = Value();
-  return cleaned;
+  signal.stand_ins = std::ranges::count_if(signal.values, stands_in);
+  std::ranges::replace_if(signal.values, stands_in, Value());
+  if (signal.earlier && stands_in(*signal.earlier)) signal.earlier = Value();
 }
 
-std::vector<Row> frozen_rows(const Signal& signal) {
-  const std::vector<Value>& values = signal.values;
-  std::size_t repeats = 0;
-  for (std::size_t row = 1; row < values.size(); ++row) repeats += values[row] == values[row - 1] ? 1 : 0;
-  if (repeats < kFewestFrozen || !has_many_levels(values)) return {};
-
-  const std::vector<double> levels = levels_of(signal);
-  const std::size_t period = sampling_period(levels, signal.breaks, 1);
-  const auto [lowest, highest] = range_of(signal, [](double /*level*/) { return true; });
-  std::vector<Run> runs;
-  std::size_t overdue = 0;
-  for (Row row = 0; row < values.size(); ++row) {
-    if (!(levels[row] > lowest && levels[row] < highest)) continue;
-    if (row == 0 || levels[row] != levels[row - 1]) runs.push_back({row, 0});
-    overdue += ++runs.back().length > period ? 1 : 0;
-  }
-  if (overdue < kFewestFrozen) return {};
-
-  // By chance, no change at all is about as common as the commonest change.
-  std::vector<double> changes = changes_of(signal, 1);
-  std::erase_if(changes, [](double change) { return change == 0 || std::isnan(change); });
-  const std::size_t by_chance = count_of_commonest(changes);
-  std::size_t longest_natural = period;
-  if (5 * by_chance > changes.size() || overdue <= 3 * by_chance) {
-    std::vector<Run> sorted = runs;
-    const auto median = sorted.begin() + std::ssize(sorted) / 2;
-    std::ranges::nth_element(sorted, median, {}, &Run::length);
-    longest_natural = kLongRun * median->length;
-  }
-  std::vector<Row> rows;
-  for (const Run& run : runs) {
-    for (std::size_t i = period; run.length > longest_natural && i < run.length; ++i)
-      rows.push_back(static_cast<Row>(run.first + i));
-  }
-  return rows;
-}
-
-void keep_shared(std::span<std::vector<Row>> frozen, std::size_t rows) {
-  struct Marks {
-    std::vector<Row>* rows;
-    std::vector<std::uint64_t> own;  // A bit for each row.
-    std::vector<std::uint64_t> shared;
-  };
-  const std::vector<std::uint64_t> none((rows + 63) / 64);
-  std::vector<Marks> all;
-  for (std::vector<Row>& listed : frozen) {
-    if (listed.empty()) continue;
-    Marks& marks = all.emplace_back(Marks{&listed, none, none});
-    for (const Row row : listed) marks.own[row / 64] |= std::uint64_t{1} << (row % 64);
-  }
-  for (auto a = all.begin(); a != all.end(); ++a) {
-    for (auto b = all.begin(); b != a; ++b) {
-      double both = 0;
-      for (std::size_t i = 0; i < none.size(); ++i) both += std::popcount(a->own[i] & b->own[i]);
-      const auto by_chance =
-          static_cast<double>(a->rows->size() * b->rows->size()) / static_cast<double>(rows);
-      const auto most = static_cast<double>(std::max(a->rows->size(), b->rows->size()));
-      if (both < kFewestFrozen || both - by_chance < kMostlyShared * (most - by_chance)) continue;
-      for (std::size_t i = 0; i < none.size(); ++i) {
-        a->shared[i] |= a->own[i] & b->own[i];
-        b->shared[i] |= a->own[i] & b->own[i];
-      }
-    }
-  }
-  for (const Marks& marks : all)
-    std::erase_if(*marks.rows, [&](Row row) { return (marks.shared[row / 64] >> (row % 64) & 1U) == 0; });
+void mark_missing(Window& window, const CodingOptions& options) {
+  if (options.ordered) drop_shared_freezes(window, options);
+  for (Signal& signal : window.signals) drop_stand_ins(signal, options.rules.rule_for(signal.name).method);
 }
 
 }  // namespace shoal

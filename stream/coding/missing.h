@@ -1,29 +1,20 @@
 #pragma once
 
-#include <cstddef>
-#include <optional>
-#include <span>
-#include <vector>
-
-#include "stream/coding/signal.h"
+#include "stream/coding/options.h"
+#include "stream/window/window.h"
 
 namespace shoal {
 
 // A link that fails leaves the same mark in every signal behind it, and the marks would make a group of
-// them. These find the marks, so that they can be taken as missing.
+// them. Every analysis has them taken out first, here, so that all agree on what is missing:
+// - the values that signals repeat while they freeze together; and
+// - stand-ins for a reading: texts among numbers, and error codes far from the other values.
+void mark_missing(Window& window, const CodingOptions& options);
+
+// The second kind alone, for a column that is not in time order.
+void drop_stand_ins(Signal& signal, Method method);
 
 // Whether devices are known to send this number in place of a reading.
 bool is_error_code(double level);
-
-// The signal without what stands in for a reading: texts among numbers, and codes such as -9999 far from the
-// other values. Empty if there is none.
-std::optional<Signal> without_stand_ins(const Signal& signal);
-
-// The rows, ascending, at which a finely graded signal merely repeats its last value: not by chance, not
-// between its regular reports, and not at either end of its range, where it may be off or saturated.
-std::vector<Row> frozen_rows(const Signal& signal);
-
-// Keeps of each signal's frozen rows those at which it froze along with another signal.
-void keep_shared(std::span<std::vector<Row>> frozen, std::size_t rows);
 
 }  // namespace shoal

@@ -1,112 +1,115 @@
 #include "stream/coding/policies.h"
 
 #include <algorithm>
-#include <string>
+#include <cmath>
 #include <utility>
-#include <vector>
 
-#include "stream/coding/counter.h"
 #include "stream/coding/missing.h"
 #include "stream/record/field_names.h"
 
 namespace shoal {
 namespace {
 
-bool is_asked_for(std::string_view name, const Settings& settings) {
-  return settings.coding.variables.contains(name) || std::ranges::count(settings.input.include, name) > 0;
+constexpr std::size_t kFleetBins = 8;
+
+CodedSignal code_by_rule(const Signal& signal, Breaks breaks, const CodingRule& rule,
+                         const CodingOptions& options, Encoder& encoder) {
+  if (const auto why = unusable_by_name(signal.name, options)) return {.unusable = why};
+  CodedSignal coded = encoder.fit(signal, breaks, rule, options.ordered);
+  if (encoder.counter && hints_at_time(signal.name) && !is_asked_for(signal.name, options))
+    return {.unusable = Unusable::time};
+  if (coded.unusable || encoder.states.size() <= options.most_symbols) return coded;
+  encoder.states = {};
+  return {.unusable = Unusable::too_many_symbols};
 }
 
-// Against freezing along with others. Choosing a method takes the values as they are.
-bool is_guarded(std::string_view name, const Settings& settings) {
-  return settings.analysis.ordered && settings.coding.rule_for(name).method == Method::automatic;
-}
-
-bool has_a_level(std::optional<Unusable> why) {
-  return !why || why == Unusable::constant || why == Unusable::mostly_missing ||
-         why == Unusable::too_many_gaps;
-}
-
-std::vector<std::vector<Row>> find_shared_freezes(std::span<const UncodedVariable> variables,
-                                                  std::size_t size, const Settings& settings) {
-  std::vector<std::vector<Row>> frozen(variables.size());
-  for (std::size_t i = 0; i < variables.size(); ++i) {
-    const auto& [name, signal, coding] = variables[i];
-    if (!is_guarded(name, settings)) continue;
-    frozen[i] = frozen_rows(signal);
-    // Counters that rest together say that their machines do.
-    if (!frozen[i].empty() && (is_counter(signal, coding->counter) || unusable_by_name(name, settings)))
-      frozen[i].clear();
+// A signal whose differences are this one's returns. There is no return from 0.
+Signal summed_returns(Signal signal) {
+  double previous = signal.earlier.value_or(Value()).as_number();
+  double sum = 1;
+  if (!std::isnan(previous)) signal.earlier = Value::number(sum);
+  for (Value& value : signal.values) {
+    const double level = value.as_number();
+    const double step =
+        level == previous || std::isnan(previous) ? 0 : (level - previous) / std::abs(previous);
+    previous = level;
+    if (!value.is_number()) continue;
+    if (std::isfinite(step)) sum += step;
+    value = std::isfinite(step) ? Value::number(sum) : Value();
   }
-  keep_shared(frozen, size);
-  return frozen;
+  return signal;
 }
 
-CodedSignal code_variable(const UncodedVariable& variable, std::span<const Row> frozen,
-                          const Settings& settings) {
-  if (const auto why = unusable_by_name(variable.name, settings)) return {.symbols = {}, .unusable = why};
-  std::optional<Signal> thawed;
-  if (!frozen.empty()) thawed = variable.signal;
-  for (const Row row : frozen) thawed->values[row] = Value();
-  Encoder& coding = *variable.coding;
-  CodedSignal coded = code_signal(thawed ? *thawed : variable.signal, settings.coding.rule_for(variable.name),
-                                  settings.analysis.ordered, coding);
-  coded.frozen_rows = frozen.size();
-  const auto is_past_limit = [&](Symbol symbol) {
-    return symbol != kAbsent && symbol >= settings.limits.symbols;
-  };
-  if (coding.counter && hints_at_time(variable.name) && !is_asked_for(variable.name, settings)) {
-    coded.unusable = Unusable::time;
-  } else if (coded.symbols.size() > settings.limits.symbols &&
-             std::ranges::any_of(coded.symbols, is_past_limit)) {
-    coded.unusable = Unusable::too_many_symbols;
+// The values that are there, as if they followed each other, and the breaks among them.
+std::pair<Signal, std::vector<Row>> without_gaps(const Signal& signal, Breaks breaks) {
+  Signal dense{.name = signal.name, .earlier = Value()};
+  std::vector<Row> dense_breaks;
+  bool broken = false;
+  for (Row row = 0; row < signal.values.size(); ++row) {
+    broken = broken || std::ranges::binary_search(breaks, row);
+    if (signal.values[row].is_missing()) continue;
+    if (std::exchange(broken, false)) dense_breaks.push_back(static_cast<Row>(dense.values.size()));
+    dense.values.push_back(signal.values[row]);
   }
-  if (coded.unusable) coded.symbols.clear();
-  return coded;
+  return {std::move(dense), std::move(dense_breaks)};
 }
 
-Levels levels_for_tracking(std::string name, const Signal& signal) {
-  const std::vector<Value>& values = signal.values;
-  const bool is_text =
-      std::ranges::count_if(values, &Value::is_text) > std::ranges::count_if(values, &Value::is_number);
-  Levels levels{std::move(name), levels_of(signal), is_text};
-  for (std::size_t row = 0; is_text && row < values.size(); ++row) {
-    if (values[row].is_text()) levels.values[row] = static_cast<std::uint32_t>(values[row].sort_key());
-  }
-  return levels;
+// One symbol for each value that is there, put back in its row.
+Symbols spread_over(const Signal& signal, const Symbols& dense) {
+  Symbols symbols;
+  for (auto next = dense.begin(); const Value value : signal.values)
+    symbols.push_back(value.is_missing() ? kAbsent : *next++);
+  return symbols;
+}
+
+bool is_fraction(Value value) {
+  return value.is_number() && value.as_number() != std::floor(value.as_number());
 }
 
 }  // namespace
 
-std::optional<Unusable> unusable_by_name(std::string_view name, const Settings& settings) {
-  if (!name.empty() && name == settings.input.run_column) return Unusable::run_column;
-  if (is_asked_for(name, settings)) return std::nullopt;
-  if (!settings.input.time.empty() && is_time_name(name)) return Unusable::time;
-  return is_id_name(name) ? std::optional(Unusable::identifier) : std::nullopt;
+CodedSignal code_for_report(const Signal& signal, Breaks breaks, const CodingOptions& options,
+                            Encoder& encoder) {
+  return code_by_rule(signal, breaks, options.rules.rule_for(signal.name), options, encoder);
 }
 
-CodedWindow code_window(std::uint64_t first, std::size_t size, std::span<const Row> breaks,
-                        std::span<UncodedVariable> variables, const Settings& settings) {
-  const std::vector<std::vector<Row>> frozen = find_shared_freezes(variables, size, settings);
-  std::vector<CodedVariable> coded;
-  coded.reserve(variables.size());
-  std::vector<Levels> levels;
-  for (std::size_t i = 0; i < variables.size(); ++i) {
-    UncodedVariable& variable = variables[i];
-    const bool was_counter = variable.coding->counter;
-    CodedSignal signal = code_variable(variable, frozen[i], settings);
-    // Levels and rates cannot be compared. After a window with neither, tracking starts afresh.
-    const bool same_meaning = first == 0 || was_counter == variable.coding->counter;
-    if ((settings.window.size || settings.window.plotted) && same_meaning && has_a_level(signal.unusable))
-      levels.push_back(levels_for_tracking(std::string(variable.name),
-                                           signal.measured ? *signal.measured : variable.signal));
-    signal.measured.reset();
-    variable.signal = {};
-    coded.push_back({std::string(variable.name), *variable.coding, std::move(signal)});
+CodedSignal code_for_matrix(const Signal& signal, Breaks breaks, const CodingOptions& options,
+                            Changes changes, std::size_t bins, Encoder& encoder) {
+  CodingRule rule = options.rules.rule_for(signal.name);
+  if (bins > 0) rule.bins = bins;
+  encoder = {};
+  CodedSignal coded = code_by_rule(signal, breaks, rule, options, encoder);
+  if (coded.unusable == Unusable::mostly_missing) {
+    // Signals that freeze together leap together when they thaw, so their readings must not close ranks.
+    if (signal.is_often_frozen()) return {.unusable = Unusable::frozen};
+    const auto [dense, dense_breaks] = without_gaps(signal, breaks);
+    if (!dense.values.empty()) coded = code_for_matrix(dense, dense_breaks, options, changes, bins, encoder);
+    if (!coded.unusable) coded.symbols = spread_over(signal, coded.symbols);
+    return coded;
   }
-  CodedWindow window = assemble_window(first, size, breaks, std::move(coded));
-  window.levels = std::move(levels);
-  find_named_groups(settings.known_groups, window);
-  return window;
+  if (coded.unusable == Unusable::constant) {
+    encoder = {.method = Method::symbols};
+    return {.symbols = spread_over(signal, Symbols(signal.values.size()))};
+  }
+  // Steady differences may still make returns that vary.
+  const bool may_vary = !coded.unusable || rule.method != Method::automatic;
+  if (changes == Changes::differences || !encoder.is_differenced() || !may_vary) return coded;
+  rule.method = std::exchange(encoder, {}).method;
+  return encoder.fit(summed_returns(signal), breaks, rule, true);
+}
+
+std::optional<Symbols> bin_attribute(Signal column, const CodingRule& rule, Encoder& encoder) {
+  const bool is_measured = rule.method == Method::automatic ? std::ranges::any_of(column.values, is_fraction)
+                                                            : rule.method == Method::quantile;
+  if (!is_measured) return std::nullopt;
+  drop_stand_ins(column, rule.method);
+  CodedSignal coded = encoder.fit(column, {}, rule, false);
+  return coded.unusable ? std::nullopt : std::optional(std::move(coded.symbols));
+}
+
+Symbols code_across_fleet(Signal pooled) {
+  drop_stand_ins(pooled, Method::automatic);
+  return Encoder().fit(pooled, {}, {.bins = kFleetBins}, false).symbols;
 }
 
 }  // namespace shoal

@@ -2,19 +2,17 @@
 
 #include <oneapi/tbb/collaborative_call_once.h>
 
-#include <algorithm>
-#include <tuple>
+#include <mutex>
+#include <optional>
 #include <utility>
 
 #include "kernels/random.h"
-#include "stream/coding/coded_window.h"
-#include "stream/record/text.h"
 
 namespace shoal {
 namespace {
 
 constexpr std::uint64_t kLifeInWindows = 2;
-constexpr std::size_t kFewestHopsInWindow = 3;  // With fewer, an anchor does not repay its memory.
+constexpr std::size_t kUsualCalibrationBytes = 4096;  // Five families of 99 surrogates.
 
 std::uint64_t hash_of_names(const WindowSummary& window) {
   std::uint64_t hash = 0;
@@ -23,76 +21,66 @@ std::uint64_t hash_of_names(const WindowSummary& window) {
   return hash;
 }
 
-bool can_anchor(const Frame& frame, const Settings& settings) {
-  const AnalysisOptions& analysis = settings.analysis;
-  return analysis.structure.reuse && analysis.structure.stop == Stop::calibrated && analysis.ordered &&
-         kFewestHopsInWindow * settings.window.hop_or_default() <= settings.window.size.value_or(0) &&
-         frame.size() > 1 &&
-         std::ranges::max_element(frame, {}, &Column::alphabet)->alphabet <= UINT8_MAX + 1;
-}
-
 }  // namespace
 
-struct SharedCalibration::Memo {
-  tbb::collaborative_once_flag made;
-  Calibration calibration;
+struct SharedCalibration::Shared {
+  tbb::collaborative_once_flag drawn;
+  std::mutex mutex;  // A checkpoint may read the content while an analysis replaces it.
+  std::shared_ptr<const Content> content;
 };
 
-std::shared_ptr<SharedCalibration::Memo> SharedCalibration::make_memo() { return std::make_shared<Memo>(); }
+SharedCalibration::SharedCalibration() : shared_(std::make_shared<Shared>()) {}
 
-void SharedCalibration::move_on(std::optional<SharedCalibration>& anchor, const CodedWindow& window,
-                                const Settings& settings) {
-  const Frame& frame = window.observations.frame;
-  if (!can_anchor(frame, settings)) return anchor.reset();
-  if (anchor && anchor->serves(window)) return;
-  SharedCalibration& fresh = anchor.emplace();
-  fresh.first_ = window.summary.first;
-  fresh.names_ = hash_of_names(window.summary);
-  for (const Column& column : frame)
-    fresh.columns_.emplace_back(column.symbols.begin(), column.symbols.end());
-  fresh.breaks_ = window.observations.breaks;
+SharedCalibration::SharedCalibration(const WindowSummary& window, const Observations& observations)
+    : first_(window.first),
+      names_(hash_of_names(window)),
+      traits_(traits_of(observations.frame)),
+      shared_(std::make_shared<Shared>()) {
+  set_content(observations);
 }
 
-bool SharedCalibration::serves(const CodedWindow& window) const {
-  const WindowSummary& summary = window.summary;
-  return summary.first - first_ < kLifeInWindows * summary.size() &&
-         summary.variables.size() == columns_.size() && hash_of_names(summary) == names_ &&
-         can_share_calibration(observations().frame, window.observations.frame);
+bool SharedCalibration::serves(const WindowSummary& window, const Observations& observations) const {
+  return window.first - first_ < kLifeInWindows * window.size() &&
+         window.variables.size() == traits_.columns.size() && hash_of_names(window) == names_ &&
+         can_share_calibration(traits_, traits_of(observations.frame));
 }
 
-Observations SharedCalibration::observations() const {
-  Observations window;
-  for (const std::vector<std::uint8_t>& symbols : columns_)
-    window.frame.push_back(make_column({symbols.begin(), symbols.end()}));
-  window.breaks = breaks_;
-  return window;
-}
-
-Findings SharedCalibration::analyze(const CodedWindow& window, const AnalysisOptions& options,
-                                    ExecutionContext& context) const {
-  const bool is_own = window.summary.first == first_;
+Findings SharedCalibration::analyze(const WindowSummary& window, const Observations& observations,
+                                    const AnalysisOptions& options, ExecutionContext& context) const {
   std::optional<Findings> own;
   // Threads that wait for it join in its parallel loops.
-  tbb::collaborative_call_once(memo_->made, [&] {
+  tbb::collaborative_call_once(shared_->drawn, [&] {
+    const std::shared_ptr<const Content> held = content();
+    const auto* source = std::get_if<Observations>(held.get());
+    if (source == nullptr) return;
     try {
-      own = shoal::analyze(is_own ? window.observations : observations(), options, context);
-      memo_->calibration = own->calibration;
+      own = shoal::analyze(*source, options, context);
     } catch (const SearchTooLarge&) {
-      // There is nothing to borrow, but a window with fewer rows may yet fit.
+      // There is nothing to reuse, but a window with fewer rows may yet fit.
     }
+    set_content(own ? own->calibration : Calibration());
   });
-  if (is_own && own) return std::move(*own);
-  return shoal::analyze(window.observations, options, context, is_own ? nullptr : &memo_->calibration);
+  if (window.first == first_) return own ? std::move(*own) : shoal::analyze(observations, options, context);
+  const std::shared_ptr<const Content> held = content();
+  return shoal::analyze(observations, options, context, &std::get<Calibration>(*held));
+}
+
+std::shared_ptr<const SharedCalibration::Content> SharedCalibration::content() const {
+  const std::scoped_lock lock(shared_->mutex);
+  return shared_->content;
+}
+
+void SharedCalibration::set_content(Content content) const {
+  const std::scoped_lock lock(shared_->mutex);
+  shared_->content = std::make_shared<const Content>(std::move(content));
 }
 
 std::size_t SharedCalibration::bytes() const {
-  return columns_.size() * (sizeof(columns_.front()) + columns_.front().size()) +
-         breaks_.size() * sizeof(Row);
+  return kUsualCalibrationBytes + traits_.columns.size() * sizeof(FrameTraits::OfColumn);
 }
 
 bool SharedCalibration::operator==(const SharedCalibration& other) const {
-  return std::tie(first_, names_, columns_, breaks_) ==
-         std::tie(other.first_, other.names_, other.columns_, other.breaks_);
+  return first_ == other.first_ && names_ == other.names_ && traits_ == other.traits_;
 }
 
 }  // namespace shoal

@@ -3,50 +3,55 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
-#include <vector>
+#include <variant>
 
-#include "config/settings.h"
 #include "estimators/analysis/analysis.h"
+#include "stream/coding/window_summary.h"
 
 namespace shoal {
 
-struct CodedWindow;
-
-// A recent window, whose calibration the windows after it borrow. The window is kept, not its calibration, so
-// a report stays a function of what was cut, whatever is skipped, restarted or run side by side.
+// The null distributions of one window, which the windows after it reuse while they are like it. Which
+// windows those are is decided as they are cut, so a report does not depend on what is skipped, restarted or
+// run side by side. Copies share the distributions, which the first analysis that needs them draws.
 class SharedCalibration {
  public:
-  // Keeps the anchor if it still serves this window. Otherwise the window replaces it, if any later one
-  // could gain by that.
-  static void move_on(std::optional<SharedCalibration>& anchor, const CodedWindow& window,
-                      const Settings& settings);
+  // The distributions or, until they are drawn, the rows to draw them from. Both give the same reports.
+  using Content = std::variant<Observations, Calibration>;
 
-  // Of this window or a later one that it serves. Copies share the calibration, which is made once.
-  Findings analyze(const CodedWindow& window, const AnalysisOptions& options,
-                   ExecutionContext& context) const;
+  SharedCalibration();
+  SharedCalibration(const WindowSummary& window, const Observations& observations);
+
+  [[nodiscard]] bool serves(const WindowSummary& window, const Observations& observations) const;
+  // Of its own window, or of a later one that it serves. Any thread may call it.
+  Findings analyze(const WindowSummary& window, const Observations& observations,
+                   const AnalysisOptions& options, ExecutionContext& context) const;
 
   [[nodiscard]] std::uint64_t first() const { return first_; }
   [[nodiscard]] std::size_t bytes() const;
 
   bool operator==(const SharedCalibration& other) const;
   template <class Archive>
-  void serialize(Archive& archive) {
-    archive(first_, names_, columns_, breaks_);
+  void save(Archive& archive) const {
+    archive(first_, names_, traits_, *content());
+  }
+  template <class Archive>
+  void load(Archive& archive) {
+    Content stored;
+    archive(first_, names_, traits_, stored);
+    set_content(std::move(stored));
   }
 
  private:
-  struct Memo;
-  static std::shared_ptr<Memo> make_memo();
+  friend struct Format1;
+  struct Shared;
 
-  [[nodiscard]] bool serves(const CodedWindow& window) const;
-  [[nodiscard]] Observations observations() const;
+  [[nodiscard]] std::shared_ptr<const Content> content() const;
+  void set_content(Content content) const;
 
   std::uint64_t first_ = 0;
   std::uint64_t names_ = 0;  // A hash of them.
-  std::vector<std::vector<std::uint8_t>> columns_;
-  std::vector<Row> breaks_;
-  std::shared_ptr<Memo> memo_ = make_memo();
+  FrameTraits traits_;
+  std::shared_ptr<Shared> shared_;
 };
 
 }  // namespace shoal

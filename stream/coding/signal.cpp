@@ -4,9 +4,9 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 #include "kernels/sampling_period.h"
-#include "stream/coding/bins.h"
 
 namespace shoal {
 namespace {
@@ -31,12 +31,17 @@ class Numbering {
 
   std::size_t size() const { return distinct_.size(); }
 
-  // By number. It ends the numbering.
-  std::vector<Symbol> ranks() {
+  // Turns numbers into ranks. It ends the numbering.
+  Ranks ranked(Symbols symbols) {
     std::ranges::sort(distinct_, {}, [](const Slot& slot) { return slot.value.sort_key(); });
-    std::vector<Symbol> ranks(size());
-    for (Symbol rank = 0; rank < size(); ++rank) ranks[distinct_[rank].number] = rank;
-    return ranks;
+    Symbols rank_of(size());
+    std::vector<Value> values;
+    for (const Slot& slot : distinct_) {
+      rank_of[slot.number] = static_cast<Symbol>(values.size());
+      values.push_back(slot.value);
+    }
+    for (Symbol& symbol : symbols) symbol = symbol == kAbsent ? symbol : rank_of[symbol];
+    return {std::move(symbols), std::move(values)};
   }
 
  private:
@@ -95,17 +100,25 @@ std::vector<Row> gaps_between_changes(std::span<const double> levels, std::span<
 
 }  // namespace
 
-std::optional<Column> rank_values(std::span<const Value> values, std::size_t most) {
+Kinds count_kinds(const Signal& signal) {
+  Kinds kinds{signal.values.size()};
+  for (const Value value : signal.values) {
+    if (value.is_number()) [[likely]]
+      continue;
+    kinds.present -= value.is_missing() ? 1 : 0;
+    kinds.texts += value.is_text() ? 1 : 0;
+  }
+  return kinds;
+}
+
+std::optional<Ranks> rank_values(std::span<const Value> values, std::size_t most) {
   Numbering numbering;
-  Column column{.symbols = std::vector<Symbol>(values.size()), .alphabet = 0};
+  Symbols symbols(values.size());
   for (std::size_t row = 0; row < values.size(); ++row) {
-    column.symbols[row] = values[row].is_missing() ? kAbsent : numbering.number_of(values[row]);
+    symbols[row] = values[row].is_missing() ? kAbsent : numbering.number_of(values[row]);
     if (numbering.size() > most) return std::nullopt;
   }
-  column.alphabet = static_cast<Symbol>(numbering.size());
-  const std::vector<Symbol> ranks = numbering.ranks();
-  for (Symbol& symbol : column.symbols) symbol = symbol == kAbsent ? symbol : ranks[symbol];
-  return column;
+  return numbering.ranked(std::move(symbols));
 }
 
 std::vector<double> levels_of(const Signal& signal) {
@@ -114,13 +127,22 @@ std::vector<double> levels_of(const Signal& signal) {
   return levels;
 }
 
-std::vector<double> changes_of(const Signal& signal, std::size_t period) {
+std::pair<double, double> range_of(const Signal& signal, bool (*ignored)(double)) {
+  std::pair range{HUGE_VAL, -HUGE_VAL};
+  for (const Value value : signal.values) {
+    if (value.is_number() && (ignored == nullptr || !ignored(value.as_number())))
+      range = {std::min(range.first, value.as_number()), std::max(range.second, value.as_number())};
+  }
+  return range;
+}
+
+std::vector<double> changes_of(const Signal& signal, Breaks breaks, std::size_t period) {
   std::vector<double> changes = levels_of(signal);
   const double scale = rounding_scale(changes);
   double previous = signal.earlier.value_or(Value()).as_number();
   double last_change = 0;
   std::size_t rows_to_hold = 0;
-  std::span<const Row> breaks = signal.breaks;
+
   for (std::size_t row = 0; row < changes.size(); ++row) {
     double& entry = changes[row];
     const double change = take_break(breaks, row) ? NAN : entry - previous;

@@ -3,30 +3,44 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "kernels/frame.h"
-#include "stream/record/record.h"
+#include "estimators/information/symbols.h"
+#include "stream/window/window.h"
 
 namespace shoal {
 
-// One variable over a window.
-struct Signal {
-  std::vector<Value> values;
-  std::optional<Value> earlier;  // From the snapshot before the window, if the system had one.
-  std::span<const Row> breaks;   // The rows, ascending, that do not follow on from the snapshot before.
+// A signal with no more distinct values than this has states, not levels.
+inline constexpr std::size_t kFewStates = 8;
+
+struct Kinds {
+  std::size_t present = 0;
+  std::size_t texts = 0;
+
+  bool is_mostly_text() const { return 2 * texts > present; }
 };
 
-// Each value's rank among the distinct ones, or kAbsent. Empty if there are more than `most`.
-std::optional<Column> rank_values(std::span<const Value> values, std::size_t most);
+Kinds count_kinds(const Signal& signal);
+
+struct Ranks {
+  Symbols symbols;              // Each value's place in `distinct`, or kAbsent.
+  std::vector<Value> distinct;  // By their sort keys.
+};
+
+// Nothing if there are more than `most` distinct values.
+std::optional<Ranks> rank_values(std::span<const Value> values, std::size_t most);
 
 // Below, NaN stands for anything that is not a number.
 
 std::vector<double> levels_of(const Signal& signal);
 
+// The least and the greatest of its numbers, leaving out those that `ignored` picks.
+std::pair<double, double> range_of(const Signal& signal, bool (*ignored)(double) = nullptr);
+
 // Each level less the one before, rounded so that float noise splits no tie. A sensor that reports
 // every `period` rows keeps its last change until its next report. There is none at a break.
-std::vector<double> changes_of(const Signal& signal, std::size_t period);
+std::vector<double> changes_of(const Signal& signal, Breaks breaks, std::size_t period);
 
 // Between each level and the next; 0 where that is undefined.
 double lag_correlation(std::span<const double> levels, std::span<const Row> breaks);

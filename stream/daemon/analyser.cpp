@@ -1,10 +1,9 @@
 #include "stream/daemon/analyser.h"
 
-#include <algorithm>
 #include <chrono>
-#include <list>
 #include <utility>
 
+#include "config/step_options.h"
 #include "stream/daemon/network_messages.h"
 #include "stream/daemon/wall_clock.h"
 #include "stream/track/tracker.h"
@@ -12,168 +11,146 @@
 namespace shoal {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr std::size_t kBytesPerVariable = 1024;
 constexpr std::size_t kWindowsBehind = 3;  // A producer's batch may bring one or two at once.
 
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
 }  // namespace
 
-struct Analyser::Job {
-  CodedWindow window;
-  std::string caveat;
-  Result result;
-  bool analysed = false;
-  bool behind = false;
+struct Analyser::SystemQueue {
+  std::string name;
+  std::shared_ptr<ResultQueue> results;
+  std::shared_ptr<Scheduler::Queue> jobs;
+  // These three belong to the job that is finishing.
+  PackedTracker tracker;
+  PageStore::Pin pin{};
+  bool cancelled = false;  // A window was never analysed, so nothing after it is published.
 };
 
-struct Analyser::Line {
-  std::string system;
-  std::shared_ptr<ResultQueue> tray;
-  PackedTracker tracker;  // These two belong to whoever set `following`.
-  PageStore::Pin pin;
-  std::list<Job> waiting;
-  std::list<Job> started;
-  bool following = false;
-  double seconds = 0;
+class Analyser::Job final : public Scheduler::Job {
+ public:
+  Job(Analyser& analyser, std::shared_ptr<SystemQueue> system, std::uint64_t number, CodedWindow window,
+      std::string caveat)
+      : analyser_(analyser),
+        system_(std::move(system)),
+        window_(std::move(window)),
+        caveat_(std::move(caveat)) {
+    result_.system = system_->name;
+    result_.number = number;
+    result_.window_bytes = bytes_of(window_);
+  }
+
+  std::size_t window_bytes() const { return result_.window_bytes; }
+
+  void work() override {
+    try {
+      analyse();
+    } catch (const Cancelled&) {
+      cancelled_ = true;
+    } catch (const SearchTooLarge& error) {
+      result_.failure = error.what();
+    } catch (...) {
+      result_.fatal = std::current_exception();
+    }
+  }
+
+  void finish(std::size_t waiting) override {
+    system_->cancelled = system_->cancelled || cancelled_ || analyser_.stop_;
+    if (system_->cancelled) return;
+    try {
+      if (result_.report) track(*result_.report);
+      if (analyser_.store_ != nullptr && !result_.fatal) show(*analyser_.store_, waiting >= kWindowsBehind);
+    } catch (...) {
+      result_.fatal = std::current_exception();
+    }
+    result_.tracker = system_->tracker;
+    const std::scoped_lock lock(system_->results->mutex);
+    system_->results->results.push_back(std::move(result_));
+  }
+
+ private:
+  void analyse() {
+    const auto check_wanted = [this](std::string_view /*stage*/, double /*done*/) {
+      if (system_->results->closed || analyser_.stop_) throw Cancelled();
+    };
+    check_wanted("", 0);
+    const auto start = std::chrono::steady_clock::now();
+    const Settings& settings = analyser_.settings_;
+    ExecutionContext context{
+        .engine = analyser_.engine_, .table_key = {}, .progress = check_wanted, .backend_used = "cpu"};
+    result_.messages = network_messages(system_->name, window_.source, settings, context);
+    result_.report = make_report(system_->name, window_, settings.analysis, context);
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    analyser_.metrics_.add_analysis(context.backend_used, taken.count());
+  }
+
+  void track(Report& report) {
+    if (!caveat_.empty()) report.heading.caveats.push_back(caveat_);
+    Tracker tracker = unpack_tracker(*system_->tracker);
+    tracker.follow(report, window_, analyser_.tracking_);
+    std::string packed = pack(tracker);
+    packed.shrink_to_fit();
+    system_->tracker = std::make_shared<std::string>(std::move(packed));
+    const OutputSettings& topics = analyser_.settings_.output;
+    for (const Event& event : report.events)
+      result_.messages.push_back({topics.events, system_->name, to_json(report.heading, event), {}});
+    result_.messages.push_back({topics.reports, system_->name, to_json(report), {}});
+  }
+
+  void show(PageStore& store, bool behind) {
+    system_->pin = result_.report
+                       ? store.add(system_->name,
+                                   make_view(*result_.report, window_, wall_clock() / kMillisecond), behind)
+                       : store.add_failure(system_->name, result_.failure);
+  }
+
+  Analyser& analyser_;
+  std::shared_ptr<SystemQueue> system_;
+  CodedWindow window_;
+  std::string caveat_;
+  Result result_;
+  bool cancelled_ = false;
 };
 
+// oneTBB counts the polling thread too.
 Analyser::Analyser(const Settings& settings, Metrics& metrics, const std::atomic<bool>& stop,
                    PageStore* store)
     : settings_(settings),
+      tracking_(track_options(settings)),
       metrics_(metrics),
       stop_(stop),
       store_(store),
       engine_(settings.engine),
-      workers_(thread_count(settings)) {}
+      allowance_(tbb::global_control::max_allowed_parallelism, thread_count(settings) + 1),
+      scheduler_(thread_count(settings)) {}
 
-std::shared_ptr<Analyser::Line> Analyser::open(const StoredSystem& system,
-                                               std::shared_ptr<ResultQueue> tray) {
-  auto line = std::make_shared<Line>();
-  line->system = system.name();
-  line->tray = std::move(tray);
-  line->tracker = system.tracker();
-  return line;
+std::shared_ptr<Analyser::SystemQueue> Analyser::open(const StoredSystem& system,
+                                                      std::shared_ptr<ResultQueue> results) {
+  auto jobs = Scheduler::make_queue([results] { return results->closed.load(); });
+  return std::make_shared<SystemQueue>(
+      SystemQueue{system.name(), std::move(results), std::move(jobs), system.tracker()});
 }
 
+// Its values, its symbols, and those again if it is to calibrate others.
 std::size_t Analyser::bytes_of(const CodedWindow& window) {
-  const WindowSummary& summary = window.summary;
-  const std::size_t value_bytes =
-      sizeof(Symbol) + sizeof(double) + (window.anchor ? 1 : 0) + (window.raw ? sizeof(Value) : 0);
-  return (kBytesPerVariable + value_bytes * summary.size()) *
-         (1 + summary.variables.size() + summary.set_aside.size());
+  const bool calibrates = window.calibration && window.calibration->first() == window.summary.first;
+  const std::size_t value_bytes = sizeof(Value) + (calibrates ? 2 : 1) * sizeof(Symbol);
+  return (kBytesPerVariable + value_bytes * window.source.rows) * (1 + window.source.signals.size());
 }
 
-std::size_t Analyser::submit(const std::shared_ptr<Line>& line, std::uint64_t number, CodedWindow window,
-                             std::string caveat) {
-  Job job{.window = std::move(window), .caveat = std::move(caveat), .result = {}};
-  job.result.system = line->system;
-  job.result.number = number;
-  job.result.window_bytes = bytes_of(job.window);
-  {
-    const std::scoped_lock lock(mutex_);
-    if (line->waiting.empty()) {
-      line->seconds = std::max(line->seconds, fair_seconds_);  // Idle time earns no credit.
-      waiting_.push_back(line);
-    } else if (settings_.daemon.when_behind == WhenBehind::skip) {
-      std::swap(line->waiting.back(), job);
-      return job.result.window_bytes;
-    }
-    line->waiting.push_back(std::move(job));
+std::size_t Analyser::submit(const std::shared_ptr<SystemQueue>& system, std::uint64_t number,
+                             CodedWindow window, std::string caveat) {
+  auto job = std::make_unique<Job>(*this, system, number, std::move(window), std::move(caveat));
+  if (settings_.daemon.when_behind == WhenBehind::pause) {
+    scheduler_.submit(system->jobs, std::move(job));
+    return 0;
   }
-  workers_.submit([this] { work(); });
-  return 0;
+  const std::unique_ptr<Scheduler::Job> replaced = scheduler_.submit_instead(system->jobs, std::move(job));
+  return replaced ? static_cast<const Job&>(*replaced).window_bytes() : 0;
 }
 
-std::vector<Result> Analyser::collect(ResultQueue& tray) {
-  const std::scoped_lock lock(mutex_);
-  return std::exchange(tray.results, {});
-}
-
-// Runs once for each waiting job, though not for any one in particular.
-void Analyser::work() {
-  std::unique_lock lock(mutex_);
-  const auto neediest = std::ranges::min_element(waiting_, {}, [](const std::shared_ptr<Line>& line) {
-    return std::tuple(!line->tray->closed, line->started.size(), line->seconds);
-  });
-  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the entry may be erased below.
-  const std::shared_ptr<Line> line = *neediest;
-  Job& job = line->waiting.front();
-  line->started.splice(line->started.end(), line->waiting, line->waiting.begin());
-  if (line->waiting.empty()) waiting_.erase(neediest);
-  fair_seconds_ = line->seconds;
-
-  lock.unlock();
-  const Clock::time_point start = Clock::now();
-  try {
-    analyse(*line, job);
-  } catch (const Cancelled&) {
-    return;  // Never analysed, so nothing after it is published.
-  } catch (const SearchTooLarge& error) {
-    job.result.failure = error.what();
-  } catch (...) {
-    job.result.fatal = std::current_exception();
-  }
-  lock.lock();
-  job.analysed = true;
-  if (!std::exchange(line->following, true)) {
-    for (; !line->started.empty() && line->started.front().analysed && !stop_; line->started.pop_front()) {
-      Job& oldest = line->started.front();
-      oldest.behind = line->waiting.size() >= kWindowsBehind;
-      lock.unlock();
-      try {
-        follow(*line, oldest);
-      } catch (...) {
-        oldest.result.fatal = std::current_exception();
-      }
-      lock.lock();
-      line->tray->results.push_back(std::move(oldest.result));
-    }
-    line->following = false;
-  }
-  line->seconds += seconds_since(start);
-}
-
-void Analyser::analyse(const Line& line, Job& job) {
-  const auto check_wanted = [&](std::string_view /*stage*/, double /*done*/) {
-    if (line.tray->closed || stop_) throw Cancelled();
-  };
-  check_wanted("", 0);
-  const Clock::time_point start = Clock::now();
-  ExecutionContext context{
-      .engine = engine_, .table_key = {}, .progress = check_wanted, .backend_used = "cpu"};
-  if (const auto raw = std::move(job.window.raw))
-    job.result.messages = network_messages(line.system, raw, settings_, context);
-  job.result.report = make_report(line.system, job.window, settings_.analysis, context);
-  metrics_.add_analysis(context.backend_used, seconds_since(start));
-}
-
-void Analyser::follow(Line& line, Job& job) const {
-  Result& result = job.result;
-  if (result.report) {
-    Report& report = *result.report;
-    if (!job.caveat.empty()) report.heading.caveats.push_back(job.caveat);
-    Tracker tracker = unpack_tracker(*line.tracker);
-    tracker.follow(report, job.window, settings_);
-    std::string packed = pack(tracker);
-    packed.shrink_to_fit();
-    line.tracker = std::make_shared<std::string>(std::move(packed));
-    for (const Event& event : report.events)
-      result.messages.push_back({settings_.output.events, line.system, to_json(report.heading, event), {}});
-    result.messages.push_back({settings_.output.reports, line.system, to_json(report), {}});
-  }
-  if (store_ != nullptr && !result.fatal) {
-    line.pin = result.report ? store_->add(line.system,
-                                           make_view(*result.report, job.window, wall_clock() / kMillisecond),
-                                           job.behind)
-                             : store_->add_failure(line.system, result.failure);
-  }
-  result.tracker = line.tracker;
-  job.window = {};
+std::vector<Result> Analyser::collect(ResultQueue& queue) {
+  const std::scoped_lock lock(queue.mutex);
+  return std::exchange(queue.results, {});
 }
 
 }  // namespace shoal

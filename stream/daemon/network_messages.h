@@ -13,8 +13,9 @@ namespace shoal {
 
 inline constexpr std::string_view kFleetKey = "fleet";  // One key, and so one partition.
 
-// What `publish.*` asks for of one window. A function of the window and the settings alone.
-std::vector<Outgoing> network_messages(const std::string& system, const std::shared_ptr<const Window>& window,
+// What `publish.*` asks for of one window, whose missing values are marked. A function of the window and the
+// settings alone.
+std::vector<Outgoing> network_messages(const std::string& system, const Window& window,
                                        const Settings& settings, ExecutionContext& context);
 
 }  // namespace shoal

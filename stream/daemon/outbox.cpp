@@ -16,14 +16,15 @@ constexpr std::size_t kMessageOverhead = 256;
 constexpr std::chrono::seconds kLogPeriod{10};
 
 // The record comes first, since it carries the version.
-std::string write_rekeyed(std::string_view record, const Origin& origin) {
+std::string write_rekeyed(const Record& record, const Origin& origin) {
   std::string bytes;
-  append_text(bytes, record);
+  append_text(bytes, encode_record(record));
   append_text(bytes, origin.topic);
   append_integer(bytes, origin.partition);
   append_integer(bytes, origin.offset);
   append_text(bytes, origin.key.substr(0, origin.truncated ? kTruncatedBytes : SIZE_MAX));
   append_text(bytes, origin.truncated ? "" : origin.value.value_or(""));
+  append_extras(bytes, record);
   return bytes;
 }
 
@@ -31,14 +32,17 @@ std::string write_rekeyed(std::string_view record, const Origin& origin) {
 
 Status read_rekeyed(std::string_view bytes, Record& record, Origin& origin) {
   ByteReader reader(bytes);
-  if (Status status = decode_record(reader.text(), record); !status.ok()) return status;
-  origin.topic = reader.text();
-  origin.partition = static_cast<std::int32_t>(reader.integer());
-  origin.offset = reader.integer();
-  origin.key = reader.text();
-  origin.value = reader.text();
-  origin.truncated = origin.value->empty();
-  return {};
+  const std::string_view encoded = reader.text();
+  Origin read;
+  read.topic = reader.text();
+  read.partition = static_cast<std::int32_t>(reader.integer());
+  read.offset = reader.integer();
+  read.key = reader.text();
+  read.value = reader.text();
+  read.truncated = read.value->empty();
+  Status status = decode_record(encoded, reader.take(reader.left()), record);
+  if (status.ok()) origin = read;
+  return status;
 }
 
 void Outbox::add(Outgoing message) {
@@ -76,12 +80,11 @@ void Outbox::reject(const Origin& origin, const Refusal& refusal) {
 }
 
 Status Outbox::rekey(const Record& record, const Origin& origin) {
-  const std::string encoded = encode_record(record);
-  Outgoing message{rekeyed_topic_, std::string(record.system), write_rekeyed(encoded, origin), {}};
+  Outgoing message{rekeyed_topic_, std::string(record.system), write_rekeyed(record, origin), {}};
   if (!fits(message)) {
     Origin brief = origin;
     brief.truncated = true;
-    message.value = write_rekeyed(encoded, brief);
+    message.value = write_rekeyed(record, brief);
   }
   if (!fits(message))
     return Refusal{Cause::limit, fmt::format("a record is too large for the topic {}", rekeyed_topic_)};

@@ -100,7 +100,7 @@ HttpReply PageRoutes::window(const std::string& system, const std::optional<std:
   const History history = store_.history(system).value_or(History());
   const std::vector<WindowView>& views = history.views();
   const auto found = std::find_if(views.rbegin(), views.rend(), [&](const WindowView& view) {
-    return view.detail && (!last || *last == std::to_string(view.last));
+    return view.detail && (!last || *last == std::to_string(view.window.last));
   });
   return found == views.rend() ? refusal(404, "the signals of that window are not kept")
                                : json_reply(detail_json(*found));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "config/step_options.h"
 #include "stream/log/log.h"
 
 namespace shoal {
@@ -20,7 +21,7 @@ Fingerprint fingerprint_with_routing(const Settings& settings) {
 }
 
 std::size_t bytes_of(const StoredSystem& system) {
-  return kSystemOverhead + system.stream().bytes() + system.tracker()->size();
+  return kSystemOverhead + system.monitor().bytes() + system.tracker()->size();
 }
 
 }  // namespace
@@ -28,6 +29,7 @@ std::size_t bytes_of(const StoredSystem& system) {
 SharedInput::SharedInput(const Settings& given, MessageLimits limits, Analyser& shared_analyser)
     : settings(given),
       message_limits(std::move(limits)),
+      monitoring(monitor_options(given)),
       fingerprint(fingerprint_with_routing(given)),
       rekeying(rekeying_of(given)),
       analyser(shared_analyser),
@@ -47,7 +49,7 @@ Partition::Partition(TopicPartition source, Restored restored, SharedInput& shar
 }
 
 Partition::~Partition() {
-  tray_->closed = true;
+  results_->closed = true;
   for (const auto& [name, system] : systems_) release(system);
 }
 
@@ -100,27 +102,28 @@ Status Partition::route(std::span<const Record> records, Origin origin) {
 
 Status Partition::add(const Record& record) {
   const Settings& settings = shared_.settings;
-  std::vector<CodedWindow> windows;
+  MonitorOutput output;
   const auto found = systems_.find(record.system);
   System* system = found == systems_.end() ? nullptr : &found->second;
   std::uint64_t snapshots = 0;
   std::size_t unwritten = 0;
   if (system != nullptr) {
-    snapshots = system->stored.stream().snapshots();
+    snapshots = system->stored.monitor().snapshots();
     unwritten = system->stored.unwritten_bytes();
-    if (Status status = system->stored.add(record, settings, shared_.now, windows); !status.ok())
+    if (Status status = system->stored.add(record, shared_.monitoring, shared_.now, output); !status.ok())
       return status;
   } else {
     const std::size_t full = kSystemOverhead + record.fields.size() * sizeof(Value) * *settings.window.size;
     if (Status status = find_room(full); !status.ok()) return status;
     StoredSystem fresh{
         std::string(record.system)};  // Kept only if the record is good: junk makes no systems.
-    if (Status status = fresh.add(record, settings, shared_.now, windows); !status.ok()) return status;
+    if (Status status = fresh.add(record, shared_.monitoring, shared_.now, output); !status.ok())
+      return status;
     system = &adopt(std::move(fresh), full);
   }
-  outbox_.counts().tallies[Counter::snapshots] += system->stored.stream().snapshots() - snapshots;
+  outbox_.counts().tallies[Counter::snapshots] += system->stored.monitor().snapshots() - snapshots;
   unwritten_bytes_ += system->stored.unwritten_bytes() - unwritten;
-  submit(*system, windows);
+  submit(*system, output.windows);
   return {};
 }
 
@@ -152,7 +155,7 @@ Partition::System& Partition::adopt(StoredSystem stored, std::size_t granted_byt
   }
   shared_.granted_bytes += granted_bytes;
   System system{.stored = std::move(stored), .granted_bytes = granted_bytes};
-  system.line = Analyser::open(system.stored, tray_);
+  system.queue = Analyser::open(system.stored, results_);
   return systems_.emplace(std::move(name), std::move(system)).first->second;
 }
 
@@ -179,12 +182,12 @@ void Partition::submit(System& system, std::vector<CodedWindow>& windows) {
                            source_.to_string());
     }
     window_bytes_ += Analyser::bytes_of(window);
-    window_bytes_ -= shared_.analyser.submit(system.line, number++, std::move(window), std::move(caveat));
+    window_bytes_ -= shared_.analyser.submit(system.queue, number++, std::move(window), std::move(caveat));
   }
 }
 
 void Partition::collect() {
-  for (Result& result : shared_.analyser.collect(*tray_)) {
+  for (Result& result : Analyser::collect(*results_)) {
     if (result.fatal) std::rethrow_exception(result.fatal);
     System& system = systems_.at(result.system);
     window_bytes_ -= result.window_bytes;
@@ -261,7 +264,7 @@ void Partition::confirm(Offset state_end) {
 void Partition::describe(DaemonStatus& status) const {
   const Settings& settings = shared_.settings;
   for (const auto& [name, system] : systems_) {
-    const auto held = static_cast<double>(system.stored.stream().held());
+    const auto held = static_cast<double>(system.stored.monitor().held());
     status.listed.push_back({.name = name,
                              .source = source_,
                              .warm_up = std::min(1.0, held / static_cast<double>(*settings.window.size)),

@@ -22,6 +22,7 @@ struct SharedInput {
 
   const Settings& settings;
   const MessageLimits message_limits;
+  const MonitorOptions monitoring;
   const Fingerprint fingerprint;
   const Rekeying rekeying;
   Analyser& analyser;
@@ -66,7 +67,7 @@ class Partition {
  private:
   struct System {
     StoredSystem stored;
-    std::shared_ptr<Analyser::Line> line{};
+    std::shared_ptr<Analyser::SystemQueue> queue{};
     std::size_t granted_bytes = 0;
     std::optional<SystemStatus::Figures> latest{};
   };
@@ -91,7 +92,7 @@ class Partition {
   Journal journal_;
   Outbox outbox_;
   Watermark watermark_;
-  std::shared_ptr<Analyser::ResultQueue> tray_ = std::make_shared<Analyser::ResultQueue>();
+  std::shared_ptr<Analyser::ResultQueue> results_ = std::make_shared<Analyser::ResultQueue>();
   Systems systems_;
   Offset position_;
   bool changed_ = false;

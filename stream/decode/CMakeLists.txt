@@ -9,7 +9,6 @@ set_source_files_properties(avro_schema.cpp avro_source.cpp schema_registry.cpp
 
 # A library of its own, so that the fuzzer needs no more than this.
 add_library(shoal_decode STATIC
-  ../record/field_names.cpp ../record/record.cpp ../record/text.cpp
   avro_parser.cpp avro_schema.cpp avro_source.cpp csv_cells.cpp csv_layout.cpp csv_reader.cpp decoder.cpp
   file_reader.cpp influx_parser.cpp json_parser.cpp json_source.cpp line_reader.cpp number_style.cpp
   parser.cpp record_codec.cpp schema_registry.cpp selection.cpp time_text.cpp)

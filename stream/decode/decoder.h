@@ -18,7 +18,7 @@ inline constexpr std::string_view kUnkeyedSystem = "default";
 struct Message {
   std::string_view key;
   std::string_view value;
-  std::optional<Time> timestamp{};  // Kafka's. It dates assembled readings that carry no time.
+  std::optional<Time> timestamp{};  // Kafka's. It dates records that carry no time.
 };
 
 // The message may be fine, but cannot be read yet. Offer the same one again, some tens of milliseconds later.

@@ -321,6 +321,4 @@ std::unique_ptr<Parser> make_json_parser(const Settings& settings) {
   return std::make_unique<JsonParser>(settings);
 }
 
-bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
-
 }  // namespace shoal

@@ -2,17 +2,12 @@
 
 #include <cstddef>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
-namespace shoal {
+#include "stream/record/status.h"
 
-// A file that cannot be read as it is. The message names the file, the line and the cause.
-class InputError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+namespace shoal {
 
 // The lines of a file or a pipe, each as soon as it arrives, in bounded memory.
 class LineReader {

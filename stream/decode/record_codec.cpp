@@ -16,6 +16,28 @@ constexpr std::size_t kRepeatHead = 1 + sizeof(Time);
 
 Refusal foreign() { return {Cause::malformed, "not a record that this version of shoal wrote"}; }
 
+bool read_record(ByteReader& reader, Record& record) {
+  bool sound = reader.take(kVersion.size()) == kVersion;
+  record.system = reader.text();
+  record.time = reader.integer() != 0 ? std::optional(reader.integer()) : std::nullopt;
+  record.fields.clear();
+  for (std::int64_t left = reader.integer(); sound && left > 0 && !reader.failed(); --left) {
+    const std::string_view name = reader.text();
+    record.fields.push_back({name, std::bit_cast<Value>(reader.word<std::uint64_t>())});
+    sound = is_utf8(name);
+  }
+  return sound && !reader.failed() && is_utf8(record.system);
+}
+
+// From all that is left.
+bool read_extras(ByteReader& reader, Record& record) {
+  const bool any = reader.left() > 0;
+  const Time sent = any ? reader.integer() : -1;
+  record.sent = sent >= 0 && is_plausible(sent) ? std::optional(sent) : std::nullopt;
+  for (Field& field : record.fields) field.text = any && field.value.is_state() ? reader.text() : "";
+  return !reader.failed() && reader.left() == 0;
+}
+
 }  // namespace
 
 std::string encode_record(const Record& record) {
@@ -31,33 +53,36 @@ std::string encode_record(const Record& record) {
   return bytes;
 }
 
-Status decode_record(std::string_view bytes, Record& record) {
-  ByteReader reader(bytes);
-  bool sound = reader.take(kVersion.size()) == kVersion;
-  record.system = reader.text();
-  record.time = reader.integer() != 0 ? std::optional(reader.integer()) : std::nullopt;
-  record.fields.clear();
-  for (std::int64_t left = reader.integer(); sound && left > 0 && !reader.failed(); --left) {
-    const std::string_view name = reader.text();
-    record.fields.push_back({name, std::bit_cast<Value>(reader.word<std::uint64_t>())});
-    sound = is_utf8(name);
+void append_extras(std::string& bytes, const Record& record) {
+  const auto is_spelled = [](const Field& field) { return field.value.is_state(); };
+  if (!record.sent && std::ranges::none_of(record.fields, is_spelled)) return;
+  append_integer(bytes, record.sent.value_or(-1));
+  for (const Field& field : record.fields) {
+    if (is_spelled(field)) append_text(bytes, field.spelling());
   }
-  if (sound && !reader.failed() && reader.left() == 0 && is_utf8(record.system)) return {};
-  return foreign();
+}
+
+Status decode_record(std::string_view bytes, std::string_view extras, Record& record) {
+  ByteReader reader(bytes);
+  ByteReader extras_reader(extras);
+  const bool sound = read_record(reader, record) && reader.left() == 0 && read_extras(extras_reader, record);
+  return sound ? Status() : foreign();
 }
 
 void RecordLog::append(const Record& record) {
   const auto is_named = [](const Field& field, const std::string& name) {
     return same_text(field.name, name);
   };
+  extras_.clear();
+  append_extras(extras_, record);
   if (bytes_.empty() || !std::ranges::equal(record.fields, names_, is_named)) {
-    append_text(bytes_, encode_record(record));
+    append_text(bytes_, encode_record(record) + extras_);
     names_.resize(record.fields.size());
     std::ranges::transform(record.fields, names_.begin(), &Field::name);
     return;
   }
   const std::size_t length = kRepeatHead + record.fields.size() * sizeof(Value);
-  append_integer(bytes_, static_cast<std::int64_t>(length));
+  append_integer(bytes_, static_cast<std::int64_t>(length + extras_.size()));
   bytes_.resize(bytes_.size() + length);
   char* to = &bytes_[bytes_.size() - length];
   const auto put = [&](auto word) {
@@ -66,16 +91,20 @@ void RecordLog::append(const Record& record) {
   put(record.time ? kTimed : kTimeless);
   put(record.time.value_or(0));
   for (const Field& field : record.fields) put(field.value);
+  bytes_ += extras_;
 }
 
 Status decode_logged(std::string_view entry, Record& record) {
-  if (!entry.starts_with(kTimed) && !entry.starts_with(kTimeless)) return decode_record(entry, record);
-  if (entry.size() != kRepeatHead + record.fields.size() * sizeof(Value)) return foreign();
-  ByteReader reader(entry.substr(1));
-  record.time = reader.word<Time>();
-  if (entry.starts_with(kTimeless)) record.time.reset();
-  for (Field& field : record.fields) field.value = std::bit_cast<Value>(reader.word<std::uint64_t>());
-  return {};
+  ByteReader reader(entry);
+  if (entry.starts_with(kTimed) || entry.starts_with(kTimeless)) {
+    reader.take(1);
+    record.time = reader.word<Time>();
+    if (entry.starts_with(kTimeless)) record.time.reset();
+    for (Field& field : record.fields) field.value = std::bit_cast<Value>(reader.word<std::uint64_t>());
+  } else if (!read_record(reader, record)) {
+    return foreign();
+  }
+  return read_extras(reader, record) ? Status() : foreign();
 }
 
 }  // namespace shoal

@@ -10,12 +10,14 @@
 
 namespace shoal {
 
-// One record as bytes, for the topic through which records are re-keyed. It keeps all that decides a
-// result, which leaves out Field::text.
+// One record's system, time, names and values as bytes, for the topic through which records are re-keyed.
 std::string encode_record(const Record& record);
+// What else decides a result: Kafka's timestamp, and the spellings of text values. These go last, where the
+// first format has nothing and its readers do not look.
+void append_extras(std::string& bytes, const Record& record);
 
-// The record's names point into `bytes`.
-Status decode_record(std::string_view bytes, Record& record);
+// The record's texts point into the bytes. There may be no extras.
+Status decode_record(std::string_view bytes, std::string_view extras, Record& record);
 
 // One system's records, each a counted text. One that has the names of the last gives only its time and
 // values.
@@ -28,6 +30,7 @@ class RecordLog {
 
  private:
   std::string bytes_;
+  std::string extras_;              // Kept for its room.
   std::vector<std::string> names_;  // Of the last record.
 };
 

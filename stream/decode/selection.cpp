@@ -123,6 +123,7 @@ Status Selection::find_time(Draft& draft, const Message& message, Record& record
   }
   if (!input_.interval) {
     if (record.time == kAbsurdTime) record.time.reset();  // A snapshot can do without.
+    record.sent = record.time ? std::nullopt : sent;
     return {};
   }
   if (!record.time) record.time = sent;

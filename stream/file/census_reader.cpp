@@ -87,9 +87,8 @@ void read_rows(const std::string& path, const std::string& by, const Settings& s
     census.caveats.push_back(fmt::format("Left out {} with no population.", counted(unnamed, "row")));
 }
 
-void count_table(const std::string& path, const std::string& by, Settings settings, Census& census) {
-  settings.window = {};
-  settings.input.run_column.clear();
+void count_table(const std::string& path, const std::string& by, const Settings& settings, Census& census) {
+  const WindowOptions whole{.limits = settings.limits};
   const bool genotypes = settings.populations.records == RecordKind::genotypes;
   SlidingWindow table;
   Members populations;
@@ -102,13 +101,13 @@ void count_table(const std::string& path, const std::string& by, Settings settin
       if (genotypes && !field.value.is_missing())
         spellings.try_emplace(field.value.sort_key(), trimmed(field.text));
     }
-    return table.add(row, settings);
+    return table.add(row, std::nullopt, whole);
   });
-  const auto columns = table.raw_window(settings);
+  const Window columns = table.cut(whole);
   if (genotypes) {
-    count_gametes(*columns, spellings, populations, census);
+    count_gametes(columns, spellings, populations, census);
   } else {
-    count_rows(*columns, settings.coding, populations, census);
+    count_rows(columns, settings.coding, populations, census);
   }
   const std::uint64_t kept = std::accumulate(census.sizes.begin(), census.sizes.end(), std::uint64_t{0});
   if (kept < populations.size())
@@ -116,9 +115,20 @@ void count_table(const std::string& path, const std::string& by, Settings settin
         fmt::format("Left out {} with a missing value.", counted(populations.size() - kept, "row")));
 }
 
+std::optional<std::vector<std::string>> read_stop_list(const Settings& settings) {
+  if (!settings.populations.stop_list) return std::nullopt;
+  std::vector<std::string> stop_lines;
+  LineReader lines(*settings.populations.stop_list, settings.limits.message_bytes);
+  while (const auto line = lines.next()) {
+    if (!is_utf8(*line)) lines.fail("the text is not UTF-8; save the file as UTF-8");
+    stop_lines.emplace_back(*line);
+  }
+  return stop_lines;
+}
+
 void count_documents(const std::string& path, const std::string& by, const Settings& settings,
                      Census& census) {
-  Vocabulary vocabulary(settings);
+  Vocabulary vocabulary(settings.populations.language, read_stop_list(settings));
   if (!settings.populations.stop_list && !vocabulary.is_english())
     census.caveats.emplace_back(
         "No common words were left out; name a file of them in populations.stop_list.");

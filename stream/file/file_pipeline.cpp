@@ -1,144 +1,163 @@
 #include "stream/file/file_pipeline.h"
 
-#include <malloc.h>
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/parallel_pipeline.h>
-#include <oneapi/tbb/task_arena.h>
+#include <fmt/core.h>
 
-#include <algorithm>
-#include <atomic>
-#include <exception>
 #include <map>
 #include <memory>
 #include <utility>
 
-#include "stream/file/window_source.h"
-#include "stream/pipeline/scheduler.h"
+#include "config/step_options.h"
+#include "stream/coding/missing.h"
+#include "stream/file/ordered_work.h"
 #include "stream/report/matrix_report.h"
 #include "stream/track/tracker.h"
 
 namespace shoal {
 namespace {
 
-// Analyses a window, and returns what hands its result over.
-using Examine =
-    std::function<std::function<void()>(std::string system, CodedWindow window, ExecutionContext& context)>;
-
-// An error travels with its window. Thrown into the pipeline, it would cancel the windows before it.
-struct Passage {
-  std::optional<SystemWindow> window;
-  std::function<void()> emit;
-  std::exception_ptr error;
-
-  void attempt(const std::function<void()>& step) {
-    try {
-      if (!error) step();
-    } catch (...) {
-      error = std::current_exception();
-    }
+// Says which of a system's snapshots no window holds, after the windows that do.
+void warn_of_uncovered(const std::string& system, std::uint64_t snapshots, const FileRun& run,
+                       const Settings& settings, OrderedWork& work) {
+  const std::size_t size = settings.window.size.value_or(snapshots);
+  const std::string subject = settings.input.system ? in_quotes(system) : "the input";
+  std::string warning;
+  if (snapshots < size) {
+    warning = fmt::format("no window is full: {} has {}, and window.size is {}", subject,
+                          counted(snapshots, "snapshot"), size);
+  } else if (const std::uint64_t left = (snapshots - size) % settings.window.hop_or_default(); left > 0) {
+    warning = fmt::format("no window holds the last {} of {}, which came after the last whole window.hop",
+                          counted(left, "snapshot"), subject);
+  } else {
+    return;
   }
+  work.submit([&run, warning](ExecutionContext& /*context*/) { return [&] { run.warn(warning); }; });
+}
+
+// What the readers of all a file's systems share.
+struct Reading {
+  Reading(const FileRun& given_run, const Settings& given_settings)
+      : run(given_run), settings(given_settings) {
+    if (!settings.window.size && settings.window.hop)
+      run.warn("window.hop has no effect: a file is one window unless window.size is set");
+  }
+
+  template <class Reader, class Take>
+  void through(const Take& take) {
+    work.run([&] {
+      read_systems(run.path, settings, run.warn,
+                   [&](const std::string& system) { return std::make_unique<Reader>(*this, system, take); });
+    });
+  }
+
+  const FileRun& run;
+  const Settings& settings;
+  MonitorOptions options = monitor_options(settings);
+  OrderedWork work{run, settings};
 };
 
-// Each window and each sub-sample frees what the next one needs, and the system would clear it all again.
-void keep_freed_memory() {
-  constexpr int kKeptBytes = 16 << 20;
-  mallopt(M_MMAP_THRESHOLD, kKeptBytes);
-  mallopt(M_TRIM_THRESHOLD, 4 * kKeptBytes);
-}
+// Gives each window as it is cut.
+class WindowReader final : public SystemReader {
+ public:
+  WindowReader(Reading& reading, std::string system,
+               const std::function<void(const std::string&, Window)>& take)
+      : reading_(reading), system_(std::move(system)), sink_{.window = std::bind_front(take, system_)} {}
 
-// Windows that share a table, under `table_key`, go one at a time; others go side by side.
-void run_windows(const FileRun& run, const Settings& settings, const std::string& table_key,
-                 const Examine& examine) {
-  keep_freed_memory();
-  EngineOptions options = settings.engine;
-  options.on_fallback = [&](const std::string& reason) {
-    run.warn("redoing a window on the CPU: " + reason);
-  };
-  Engine engine(std::move(options));
-  WindowSource source(run, settings);
+  Status add(const Record& record) override { return stream_.add(record, reading_.options.stream, sink_); }
+  Status finish() override {
+    Status status = stream_.finish(reading_.options.stream, sink_);
+    warn_of_uncovered(system_, stream_.snapshots(), reading_.run, reading_.settings, reading_.work);
+    return status;
+  }
+  std::size_t bytes() const override { return stream_.bytes(); }
 
-  std::exception_ptr first_error;
-  std::atomic<bool> abandoned = false;
-  bool source_failed = false;
-  const Progress progress = [&](std::string_view stage, double done) {
-    if (abandoned) throw Cancelled();
-    run.progress(stage, done);
-  };
+ private:
+  Reading& reading_;
+  std::string system_;
+  SystemStream::Sink sink_;
+  SystemStream stream_;
+};
 
-  using Item = std::shared_ptr<Passage>;
-  const auto read = [&](tbb::flow_control& flow) {
-    auto item = std::make_shared<Passage>();
-    if (!source_failed && !abandoned) item->attempt([&] { item->window = source.next(); });
-    source_failed = item->error != nullptr;
-    if (!item->window && !item->error) flow.stop();
-    return item;
-  };
-  const auto work = [&](Item item) {
-    ExecutionContext context{
-        .engine = engine,
-        .table_key = table_key.empty() ? "" : table_key + (item->window ? item->window->system : ""),
-        .progress = progress,
-        .backend_used = {}};
-    // Isolated, or a thread that waits inside the analysis could pick up `read` and block on a pipe.
-    tbb::this_task_arena::isolate([&] {
-      item->attempt(
-          [&] { item->emit = examine(item->window->system, std::move(item->window->window), context); });
-    });
-    return item;
-  };
-  const auto write = [&](const Item& item) {
-    if (abandoned) return;
-    item->attempt(item->emit);
-    first_error = item->error;
-    abandoned = first_error != nullptr;
-  };
+// Gives each window as the daemon would have it.
+class MonitorReader final : public SystemReader {
+ public:
+  using Take = std::function<void(const std::string&, CodedWindow)>;
 
-  const std::size_t threads = thread_count(settings);
-  const tbb::global_control allowance(tbb::global_control::max_allowed_parallelism, threads);
-  constexpr auto kInOrder = tbb::filter_mode::serial_in_order;
-  tbb::task_arena(static_cast<int>(threads)).execute([&] {
-    tbb::parallel_pipeline(
-        2 * threads,
-        tbb::make_filter<void, Item>(kInOrder, read) &
-            tbb::make_filter<Item, Item>(table_key.empty() ? tbb::filter_mode::parallel : kInOrder, work) &
-            tbb::make_filter<Item, void>(kInOrder, write));
-  });
-  if (first_error) std::rethrow_exception(first_error);
-}
+  MonitorReader(Reading& reading, std::string system, Take take)
+      : reading_(reading), system_(std::move(system)), take_(std::move(take)) {}
+
+  Status add(const Record& record) override {
+    Status status = monitor_.add(record, reading_.options, output_);
+    hand_over();
+    return status;
+  }
+  Status finish() override {
+    Status status = monitor_.finish(reading_.options, output_);
+    hand_over();
+    warn_of_uncovered(system_, monitor_.snapshots(), reading_.run, reading_.settings, reading_.work);
+    return status;
+  }
+  std::size_t bytes() const override { return monitor_.bytes(); }
+
+ private:
+  void hand_over() {
+    for (CodedWindow& window : std::exchange(output_, {}).windows) take_(system_, std::move(window));
+  }
+
+  Reading& reading_;
+  std::string system_;
+  Take take_;
+  Monitor monitor_;
+  MonitorOutput output_;
+};
 
 }  // namespace
 
 void analyze_file(const FileRun& run, const Settings& settings,
-                  const std::function<void(const Report&)>& emit) {
+                  const std::function<void(const Report&)>& emit,
+                  const std::function<void(const Report&, const CodedWindow&)>& observe) {
+  const TrackOptions tracking = track_options(settings);
   std::map<std::string, Tracker> trackers;
-  run_windows(run, settings, "", [&](std::string system, CodedWindow window, ExecutionContext& context) {
-    Report made = make_report(std::move(system), window, settings.analysis, context);
-    return [&, report = std::move(made), coded = std::move(window)]() mutable {
-      trackers[report.heading.system].follow(report, coded, settings);
-      if (run.observe) run.observe(report, coded);
-      emit(report);
-    };
+  Reading reading(run, settings);
+  reading.through<MonitorReader>([&](const std::string& system, CodedWindow coded) {
+    if (!observe && !settings.window.size) coded.source = {};
+    reading.work.submit([&, system, window = std::move(coded)](ExecutionContext& context) {
+      return [&, report = make_report(system, window, settings.analysis, context)]() mutable {
+        if (settings.window.size) trackers[system].follow(report, window, tracking);
+        if (observe) observe(report, window);
+        emit(report);
+      };
+    });
   });
 }
 
 void rank_file(const FileRun& run, const Settings& settings, const RankOptions& wanted,
                const std::function<void(const RankReport&)>& emit) {
-  const std::string table_key = settings.window.size ? "file" : "";
-  run_windows(run, settings, table_key,
-              [&](std::string system, CodedWindow window, ExecutionContext& context) {
-                return [&emit, report = make_ranking(std::move(system), std::move(window), settings.analysis,
-                                                     wanted, context)] { emit(report); };
-              });
+  const ModelOptions coding_alone{.coding = coding_options(settings)};
+  std::map<std::string, SystemModel> models;
+  Reading reading(run, settings);
+  reading.through<WindowReader>([&](const std::string& system, Window values) {
+    CodedWindow coded = models[system].learn(std::move(values), coding_alone);
+    coded.source = {};
+    OrderedWork::Analysis analysis = [&, system, window = std::move(coded)](ExecutionContext& context) {
+      if (settings.window.size) context.table_key = "file " + system;
+      return [&, report = make_ranking(system, window, settings.analysis, wanted, context)] { emit(report); };
+    };
+    settings.window.size ? reading.work.submit_in_turn(std::move(analysis))
+                         : reading.work.submit(std::move(analysis));
+  });
 }
 
 void matrix_file(const FileRun& run, const Settings& settings, Measure measure,
                  const std::function<void(const MatrixReport&)>& emit) {
-  Settings uncoded = settings;
-  uncoded.window.raw_only = true;
-  run_windows(run, uncoded, "", [&](std::string system, CodedWindow window, ExecutionContext& context) {
-    if (window.raw->first == 0) check_matrix_settings(*window.raw, measure, settings);
-    return [&emit, report = make_matrix(std::move(system), std::move(window.raw), measure, settings,
-                                        context)] { emit(report); };
+  const CodingOptions coding = coding_options(settings);
+  Reading reading(run, settings);
+  reading.through<WindowReader>([&](const std::string& system, Window values) {
+    if (values.first == 0) check_matrix_settings(values, measure, settings.network, coding.ordered);
+    reading.work.submit([&, system, window = std::move(values)](ExecutionContext& context) mutable {
+      mark_missing(window, coding);
+      return [&, report = make_matrix(system, std::move(window), measure, settings.network, coding,
+                                      settings.analysis, context)] { emit(report); };
+    });
   });
 }
 

@@ -1,25 +1,19 @@
 #pragma once
 
 #include <functional>
-#include <string>
 
-#include "config/settings.h"
+#include "stream/file/file_run.h"
 #include "stream/report/report.h"
 
 namespace shoal {
 
-struct FileRun {
-  std::string path;  // "-" is standard input.
-  Progress progress = ignore_progress;
-  std::function<void(const std::string&)> warn = [](const std::string& /*warning*/) {};
-  // analyze_file() shows it each report with its window, in order.
-  std::function<void(const Report&, const CodedWindow&)> observe{};
-};
-
-// All stream the file through its systems' state, and hand over each window's result in order, one at a
+// Each streams the file through its systems' state, and hands over each window's result in order, one at a
 // time. They throw InputError for a bad row, after handing over the windows before it.
+
+// `observe`, if it is given, is shown each report with its window first.
 void analyze_file(const FileRun& run, const Settings& settings,
-                  const std::function<void(const Report&)>& emit);
+                  const std::function<void(const Report&)>& emit,
+                  const std::function<void(const Report&, const CodedWindow&)>& observe = {});
 void rank_file(const FileRun& run, const Settings& settings, const RankOptions& wanted,
                const std::function<void(const RankReport&)>& emit);
 

@@ -9,38 +9,58 @@ constexpr Time kStepsInGap = 5;  // More than a long weekend among working days.
 
 }  // namespace
 
-Status SystemStream::add(const Record& record, const Settings& settings, std::vector<CodedWindow>& windows) {
-  if (settings.input.interval) {
+Status SystemStream::add(const Record& record, const StreamOptions& options, const Sink& sink) {
+  if (options.assembly) {
     Status overflow;
-    const Status status = assembler_.add(record, settings, sink_into(windows, settings, overflow));
+    const Status status = assembler_.add(record, *options.assembly, assembled_into(sink, options, overflow));
     return status.ok() ? overflow : status;
   }
-  if (Status status = state_.add(record.fields, settings); !status.ok()) return status;
-  if (record.time && settings.analysis.ordered && ends_gap(*record.time)) state_.mark_break();
-  if (state_.window_due(settings.window)) windows.push_back(cut_window(settings));
+  const std::optional<Time> own_time = record.time && is_plausible(*record.time) ? record.time : std::nullopt;
+  // Kafka's clock dates only a system that has none. It shows no gaps, since producers send in bursts.
+  const std::optional<Time> time = own_time || last_time_ ? own_time : record.sent;
+  if (Status status = window_.add(record.fields, time, options.window); !status.ok()) return status;
+  if (own_time && ends_gap(*own_time) && options.ordered) window_.mark_break();
+  hand_over(record.fields, time, options, sink);
   return {};
 }
 
-Status SystemStream::finish(const Settings& settings, std::vector<CodedWindow>& windows) {
+Status SystemStream::add(std::span<const Signal> columns, std::span<const Time> times,
+                         const StreamOptions& options, const Sink& sink) {
+  Record record;
+  for (const Signal& column : columns) record.fields.push_back({column.name, {}});
+  for (std::size_t row = 0; !columns.empty() && row < columns.front().values.size(); ++row) {
+    for (std::size_t i = 0; i < columns.size(); ++i) record.fields[i].value = columns[i].values[row];
+    record.time = times.empty() || times[row] == kNoTime ? std::nullopt : std::optional(times[row]);
+    if (Status status = add(record, options, sink); !status.ok()) return status;
+  }
+  return {};
+}
+
+Status SystemStream::finish(const StreamOptions& options, const Sink& sink) {
   Status overflow;
-  assembler_.finish(settings, sink_into(windows, settings, overflow));
-  if (overflow.ok() && !settings.window.size && state_.next() > 0) windows.push_back(cut_window(settings));
+  if (options.assembly) assembler_.finish(*options.assembly, assembled_into(sink, options, overflow));
+  if (overflow.ok() && !options.window.size && snapshots() > 0 && sink.window) sink.window(cut(options));
   return overflow;
 }
 
+Window SystemStream::cut(const StreamOptions& options) {
+  Window window = window_.cut(options.window);
+  window.abandoned_intervals = assembler_.take_abandoned();
+  return window;
+}
+
 // The assembler has checked the names, so only a window without a size can refuse its snapshots.
-Assembler::Sink SystemStream::sink_into(std::vector<CodedWindow>& windows, const Settings& settings,
-                                        Status& overflow) {
-  return [&, this](const Snapshot& snapshot, bool follows_on) {
-    if (overflow = state_.add(snapshot, settings); !overflow.ok()) return;
-    if (!follows_on) state_.mark_break();
-    if (state_.window_due(settings.window)) windows.push_back(cut_window(settings));
+Assembler::Sink SystemStream::assembled_into(const Sink& sink, const StreamOptions& options,
+                                             Status& overflow) {
+  return [&, this](const Snapshot& snapshot, Time time, bool follows_on) {
+    if (overflow = window_.add(snapshot, time, options.window); !overflow.ok()) return;
+    if (!follows_on) window_.mark_break();
+    hand_over(snapshot, time, options, sink);
   };
 }
 
 // Only a regular clock can show a gap, so a field that is no time at all breaks nothing.
 bool SystemStream::ends_gap(Time time) {
-  if (time > kFarthestTime || time < -kFarthestTime) return false;
   const Time step = time - std::exchange(last_time_, time).value_or(time);
   if (step == 0) return false;
   const bool gap = pace_.is_regular() && (step < 0 || step > kStepsInGap * pace_.step());
@@ -48,12 +68,11 @@ bool SystemStream::ends_gap(Time time) {
   return gap;
 }
 
-CodedWindow SystemStream::cut_window(const Settings& settings) {
-  CodedWindow window = state_.cut_window(settings);
-  window.summary.abandoned_intervals = assembler_.take_abandoned();
-  SharedCalibration::move_on(anchor_, window, settings);
-  window.anchor = anchor_;
-  return window;
+void SystemStream::hand_over(const Snapshot& snapshot, std::optional<Time> time, const StreamOptions& options,
+                             const Sink& sink) {
+  if (sink.snapshot)
+    sink.snapshot(snapshot, {snapshots() - 1, time}, snapshots() > 1 && !window_.ends_in_break());
+  if (sink.window && window_.is_due(options.window)) sink.window(cut(options));
 }
 
 }  // namespace shoal

@@ -2,48 +2,66 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
-#include <vector>
+#include <span>
 
-#include "config/settings.h"
 #include "stream/assemble/assembler.h"
-#include "stream/coding/coded_window.h"
-#include "stream/record/record.h"
 #include "stream/window/sliding_window.h"
 
 namespace shoal {
 
-// One system's way from records to coded windows, as a plain value: a copy that is fed the same records,
-// under the same settings, gives the same windows.
+struct StreamOptions {
+  std::optional<AssemblyOptions> assembly{};  // Unset: a record is a snapshot.
+  WindowOptions window{};
+  bool ordered = true;  // Whether a gap in time is a break.
+};
+
+// One system's way from records to numbered snapshots and windows, as a plain value: a copy that is fed the
+// same records, under the same options, gives the same.
 class SystemStream {
  public:
-  // Appends the windows that the record completes. A refused record changes nothing.
-  Status add(const Record& record, const Settings& settings, std::vector<CodedWindow>& windows);
+  // Hears of each snapshot, and then of the window that it completes. Either may be left out.
+  struct Sink {
+    std::function<void(const Snapshot&, const Moment&, bool follows_on)> snapshot{};
+    std::function<void(Window)> window{};
+  };
 
-  // At the end of a file: appends the windows still to come, or the only one if windows have no size.
-  Status finish(const Settings& settings, std::vector<CodedWindow>& windows);
+  // A refused record changes nothing.
+  Status add(const Record& record, const StreamOptions& options, const Sink& sink);
+  // Whole columns of one length, as so many records. `times` may be empty. It stops at the first refusal.
+  Status add(std::span<const Signal> columns, std::span<const Time> times, const StreamOptions& options,
+             const Sink& sink);
 
-  std::uint64_t snapshots() const { return state_.next(); }  // So far.
-  std::size_t held() const { return state_.held(); }         // Snapshots in memory.
+  // At the end of a file: hands over what is still to come, and the only window if windows have no size.
+  Status finish(const StreamOptions& options, const Sink& sink);
+
+  // The latest window, though it may complete no hop.
+  Window cut(const StreamOptions& options);
+
+  std::uint64_t snapshots() const { return window_.next(); }  // So far.
+  std::size_t held() const { return window_.held(); }         // Snapshots in memory.
   // Roughly, in time that grows with the variables alone. Equal values give equal figures.
-  std::size_t bytes() const { return assembler_.bytes() + state_.bytes() + (anchor_ ? anchor_->bytes() : 0); }
+  std::size_t bytes() const { return assembler_.bytes() + window_.bytes(); }
 
   bool operator==(const SystemStream&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(assembler_, state_, last_time_, pace_, anchor_);
+    archive(assembler_, window_, last_time_, pace_);
   }
 
  private:
-  Assembler::Sink sink_into(std::vector<CodedWindow>& windows, const Settings& settings, Status& overflow);
+  friend struct Format1;
+
+  Assembler::Sink assembled_into(const Sink& sink, const StreamOptions& options, Status& overflow);
   bool ends_gap(Time time);
-  CodedWindow cut_window(const Settings& settings);
+  void hand_over(const Snapshot& snapshot, std::optional<Time> time, const StreamOptions& options,
+                 const Sink& sink);
 
   Assembler assembler_;
-  SlidingWindow state_;
+  SlidingWindow window_;
   std::optional<Time> last_time_;  // These two are of whole snapshots, which need no assembling.
   Cadence pace_;
-  std::optional<SharedCalibration> anchor_;
 };
 
 }  // namespace shoal

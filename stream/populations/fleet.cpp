@@ -8,12 +8,12 @@
 #include <set>
 #include <utility>
 
-#include "stream/coding/encoder.h"
+#include "estimators/information/network_options.h"
+#include "stream/coding/policies.h"
 
 namespace shoal {
 namespace {
 
-constexpr std::size_t kFleetBins = 8;
 constexpr double kUsualDistances = 3;     // The default threshold, in median distances to the nearest,
 constexpr double kLeastThreshold = 0.01;  // but no less than this.
 constexpr std::size_t kMostDifferences = 3;
@@ -59,8 +59,7 @@ std::vector<Symbol> code_together(const Pooled& pooled) {
     const std::vector<Value>& points = counter ? profile->changes : profile->levels;
     signal.values.insert(signal.values.end(), points.begin(), points.end());
   }
-  Encoder coding;
-  return code_signal(signal, {.bins = kFleetBins}, false, coding).symbols;
+  return code_across_fleet(std::move(signal));
 }
 
 using Bags = std::map<Variable, std::map<Symbol, std::uint64_t>>;  // Of one signal, by system.
@@ -96,17 +95,17 @@ double usual_threshold(const std::vector<Population>& systems) {
 }  // namespace
 
 Profile make_profile(std::string system, const Window& window, const std::vector<std::string>& ignored) {
-  Profile profile{std::move(system), window.first, window.first + window.size - 1, {}};
-  for (const auto& [name, signal] : window.variables) {
-    if (std::ranges::count(ignored, name) > 0) continue;
+  Profile profile{std::move(system), window.span()};
+  for (const Signal& signal : window.signals) {
+    if (std::ranges::count(ignored, signal.name) > 0) continue;
     SignalProfile one{.levels = quantiles(signal.values), .changes = {}};
     if (one.levels.empty()) continue;
     std::vector<Value> changes;
-    for (const double change : changes_of(signal, 1)) changes.push_back(Value::number(change));
+    for (const double change : changes_of(signal, window.breaks, 1)) changes.push_back(Value::number(change));
     // The lowest point passes over a rare reset.
     one.changes = quantiles(std::move(changes));
     if (!one.changes.empty() && one.changes.front().as_number() < 0) one.changes.clear();
-    profile.signals.emplace(name, std::move(one));
+    profile.signals.emplace(signal.name, std::move(one));
   }
   return profile;
 }
@@ -128,8 +127,8 @@ FleetView Fleet::view(std::optional<double> threshold, const Progress& progress)
       pools[name].profiles.push_back(&signal);
     }
     census.names.push_back(system);
-    census.sizes.push_back(profile.last - profile.first + 1);
-    view.windows.emplace_back(profile.first, profile.last);
+    census.sizes.push_back(profile.window.size());
+    view.windows.push_back(profile.window);
   }
   std::vector<Bags> signals;
   for (const auto& [name, pooled] : pools) {

@@ -24,11 +24,11 @@ struct SignalProfile {
 // What the fleet view needs of one system's window.
 struct Profile {
   std::string system;
-  std::uint64_t first = 0;
-  std::uint64_t last = 0;
-  std::map<std::string, SignalProfile> signals;
+  WindowSpan window;
+  std::map<std::string, SignalProfile> signals{};
 };
 
+// The window's missing values are marked.
 Profile make_profile(std::string system, const Window& window, const std::vector<std::string>& ignored);
 std::string to_json(const Profile& profile);
 // Nothing if the text is no profile. A text value comes back as another, but equal ones stay equal.
@@ -46,7 +46,7 @@ struct Outlier {
 
 struct FleetView {
   PopulationReport network;
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> windows;  // Each system's first and last snapshot.
+  std::vector<WindowSpan> windows;  // By system.
   std::vector<Outlier> apart;
 };
 

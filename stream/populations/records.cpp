@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "kernels/random.h"
-#include "stream/coding/encoder.h"
-#include "stream/decode/line_reader.h"
+#include "stream/coding/policies.h"
+#include "stream/record/status.h"
 
 namespace shoal {
 namespace {
@@ -24,15 +24,11 @@ void set_aside(const std::string& column, std::string_view why, Census& census) 
   census.caveats.push_back(fmt::format("Set aside column {}: {}.", in_quotes(column), why));
 }
 
-bool is_fraction(Value value) {
-  return value.is_number() && value.as_number() != std::floor(value.as_number());
-}
-
 // Nothing for a column that is set aside.
-std::optional<std::vector<Symbol>> attribute_of(const NamedSignal& column, CodingRule rule, bool alone,
+std::optional<std::vector<Symbol>> attribute_of(const Signal& column, CodingRule rule, bool alone,
                                                 Census& census) {
   constexpr std::size_t kFewestIds = 10;
-  const std::vector<Value>& values = column.signal.values;
+  const std::vector<Value>& values = column.values;
   const std::size_t present = values.size() - std::ranges::count_if(values, &Value::is_missing);
   if (2 * present < values.size()) {
     set_aside(column.name, "most rows have no value", census);
@@ -40,24 +36,20 @@ std::optional<std::vector<Symbol>> attribute_of(const NamedSignal& column, Codin
   }
   if (rule.method == Method::change || rule.method == Method::trend)
     throw SettingsError("coding.method: records have no order in time; use auto, symbols or quantile");
-  // Whole numbers may be codes, such as alleles or postal districts.
-  if (rule.method == Method::quantile ||
-      (rule.method == Method::automatic && std::ranges::any_of(values, is_fraction))) {
-    Encoder coding;
-    CodedSignal coded = code_signal(column.signal, rule, false, coding);
-    if (!coded.unusable && coding.method == Method::quantile) {
-      census.caveats.push_back(fmt::format("Cut column {} into {} over all populations.",
-                                           in_quotes(column.name), counted(coding.edges.size() + 1, "bin")));
-      return std::move(coded.symbols);
-    }
+  Encoder encoder;
+  if (auto symbols = bin_attribute(column, rule, encoder); symbols && encoder.method == Method::quantile) {
+    census.caveats.push_back(fmt::format("Cut column {} into {} over all populations.",
+                                         in_quotes(column.name), counted(encoder.edges.size() + 1, "bin")));
+    return symbols;
   }
   if (const std::size_t texts = std::ranges::count_if(values, &Value::is_text);
       texts > 0 && 2 * texts < present) {
     census.caveats.push_back(fmt::format("Took {} among the numbers of {} as symbols like them.",
                                          counted(texts, "text value"), in_quotes(column.name)));
   }
-  Column ranks = rank_values(values, values.size()).value();
-  if (rule.method == Method::automatic && !alone && ranks.alphabet == present && present >= kFewestIds) {
+  Ranks ranks = rank_values(values, values.size()).value();
+  if (rule.method == Method::automatic && !alone && ranks.distinct.size() == present &&
+      present >= kFewestIds) {
     set_aside(column.name, "no value repeats, as in an id", census);
     return std::nullopt;
   }
@@ -78,11 +70,11 @@ std::optional<Alleles> parse_genotype(std::string_view text) {
 }
 
 // Nothing for a column that mostly holds something else.
-std::optional<std::vector<Alleles>> locus_of(const NamedSignal& column, const Spellings& spellings) {
+std::optional<std::vector<Alleles>> locus_of(const Signal& column, const Spellings& spellings) {
   std::vector<Alleles> locus;
   std::size_t genotypes = 0;
   std::vector<std::size_t> strays;
-  for (const Value value : column.signal.values) {
+  for (const Value value : column.values) {
     const std::optional<Alleles> alleles =
         value.is_missing() ? Alleles{} : parse_genotype(spellings.at(value.sort_key()));
     if (!alleles) strays.push_back(locus.size());
@@ -93,7 +85,7 @@ std::optional<std::vector<Alleles>> locus_of(const NamedSignal& column, const Sp
   if (strays.empty()) return locus;
   throw InputError(fmt::format("record {}, column {}: expected two alleles, such as 136/146, but found {}",
                                strays.front() + 1, in_quotes(column.name),
-                               in_quotes(spellings.at(column.signal.values[strays.front()].sort_key()))));
+                               in_quotes(spellings.at(column.values[strays.front()].sort_key()))));
 }
 
 // How many gametes differ; 0 if an allele is unknown.
@@ -109,22 +101,21 @@ std::uint64_t distinct_gametes(const std::vector<std::vector<Alleles>>& loci, st
 
 }  // namespace
 
-void count_rows(const Window& table, const CodingSettings& coding, const Members& populations,
-                Census& census) {
-  std::vector<std::uint64_t> kinds(table.size);
-  std::vector<bool> incomplete(table.size);
-  for (const NamedSignal& column : table.variables) {
+void count_rows(const Window& table, const CodingRules& coding, const Members& populations, Census& census) {
+  std::vector<std::uint64_t> kinds(table.rows);
+  std::vector<bool> incomplete(table.rows);
+  for (const Signal& column : table.signals) {
     const auto symbols =
-        attribute_of(column, coding.rule_for(column.name), table.variables.size() == 1, census);
+        attribute_of(column, coding.rule_for(column.name), table.signals.size() == 1, census);
     if (!symbols) continue;
     census.attributes.push_back(column.name);
-    for (std::size_t row = 0; row < table.size; ++row) {
+    for (std::size_t row = 0; row < table.rows; ++row) {
       kinds[row] = extended(kinds[row], (*symbols)[row]);
       if ((*symbols)[row] == kAbsent) incomplete[row] = true;
     }
   }
   if (census.attributes.empty()) throw InputError("no column is left to compare the populations by");
-  for (std::size_t row = 0; row < table.size; ++row) {
+  for (std::size_t row = 0; row < table.rows; ++row) {
     if (incomplete[row]) continue;
     census.tallies.push_back({kinds[row], populations[row], 1});
     ++census.sizes[populations[row]];
@@ -134,7 +125,7 @@ void count_rows(const Window& table, const CodingSettings& coding, const Members
 void count_gametes(const Window& table, const Spellings& spellings, const Members& populations,
                    Census& census) {
   std::vector<std::vector<Alleles>> loci;
-  for (const NamedSignal& column : table.variables) {
+  for (const Signal& column : table.signals) {
     if (auto locus = locus_of(column, spellings)) {
       loci.push_back(std::move(*locus));
       census.attributes.push_back(column.name);
@@ -144,7 +135,7 @@ void count_gametes(const Window& table, const Spellings& spellings, const Member
   }
   if (loci.empty()) throw InputError("no column holds genotypes, which are written like 136/146");
   std::uint64_t total = 0;
-  for (std::size_t row = 0; loci.size() <= kMaxLoci && row < table.size; ++row)
+  for (std::size_t row = 0; loci.size() <= kMaxLoci && row < table.rows; ++row)
     total += distinct_gametes(loci, row);
   if (loci.size() > kMaxLoci || total > kMaxGametes) {
     throw InputError(
@@ -154,7 +145,7 @@ void count_gametes(const Window& table, const Spellings& spellings, const Member
   }
   std::vector<RecordTally>& tallies = census.tallies;
   tallies.reserve(total);
-  for (std::size_t row = 0; row < table.size; ++row) {
+  for (std::size_t row = 0; row < table.rows; ++row) {
     const std::uint64_t distinct = distinct_gametes(loci, row);
     if (distinct == 0) continue;
     ++census.sizes[populations[row]];

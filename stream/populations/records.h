@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "stream/coding/options.h"
 #include "stream/populations/census.h"
 #include "stream/window/window.h"
 
@@ -12,8 +13,7 @@ namespace shoal {
 // Both tally a table's complete rows, each for its entry of `populations`, and throw InputError.
 
 // A record is the tuple of a row's values. Measurements are binned over all populations together.
-void count_rows(const Window& table, const CodingSettings& coding, const Members& populations,
-                Census& census);
+void count_rows(const Window& table, const CodingRules& coding, const Members& populations, Census& census);
 
 // How each value was written, by its sort key.
 using Spellings = std::unordered_map<std::uint64_t, std::string>;

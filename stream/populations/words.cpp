@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "stream/decode/line_reader.h"
+#include "stream/record/status.h"
 #include "stream/record/text.h"
 
 namespace shoal {
@@ -85,25 +85,21 @@ std::string folded(std::string_view text) {
   return plain;
 }
 
-Vocabulary::Vocabulary(const Settings& settings)
-    : english_(settings.populations.language == "english" || settings.populations.language == "en"),
-      stemmer_(sb_stemmer_new(settings.populations.language.c_str(), nullptr), sb_stemmer_delete) {
-  if (!stemmer_ && settings.populations.language != "none") {
+Vocabulary::Vocabulary(const std::string& language, const std::optional<std::vector<std::string>>& stop_lines)
+    : english_(language == "english" || language == "en"),
+      stemmer_(sb_stemmer_new(language.c_str(), nullptr), sb_stemmer_delete) {
+  if (!stemmer_ && language != "none") {
     std::string languages;
     for (const char** name = sb_stemmer_list(); *name != nullptr; ++name)
       languages += fmt::format("{}, ", *name);
     throw SettingsError(fmt::format("populations.language: expected {}or none", languages));
   }
   const auto stop = [&](std::string_view word) { stop_words_.insert(folded(word)); };
-  if (!settings.populations.stop_list) {
+  if (!stop_lines) {
     if (english_) for_each_word(kCommonEnglish, stop);
     return;
   }
-  LineReader lines(*settings.populations.stop_list, settings.limits.message_bytes);
-  while (const auto line = lines.next()) {
-    if (!is_utf8(*line)) lines.fail("the text is not UTF-8; save the file as UTF-8");
-    for_each_word(line->substr(0, line->find_first_of("#|")), stop);
-  }
+  for (const std::string& line : *stop_lines) for_each_word(line.substr(0, line.find_first_of("#|")), stop);
 }
 
 std::optional<std::uint64_t> Vocabulary::stem_of(std::string_view word) const {

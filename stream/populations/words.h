@@ -8,8 +8,7 @@
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
-
-#include "config/settings.h"
+#include <vector>
 
 struct sb_stemmer;
 
@@ -20,10 +19,11 @@ std::string normalised(std::string_view text);
 // and also in lower case, with a plain apostrophe, as the stemmers expect.
 std::string folded(std::string_view text);
 
-// Turns UTF-8 text into the stems of its content words. Throws SettingsError and InputError.
+// Turns UTF-8 text into the stems of its content words. Throws SettingsError.
 class Vocabulary {
  public:
-  explicit Vocabulary(const Settings& settings);
+  // Without a stop list, English has a built-in one.
+  Vocabulary(const std::string& language, const std::optional<std::vector<std::string>>& stop_lines);
 
   bool is_english() const { return english_; }
 

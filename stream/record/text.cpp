@@ -69,12 +69,15 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string_view first_bytes(std::string_view text, std::size_t most) {
+  while (most > 0 && most < text.size() && continues_character(text[most])) --most;
+  return text.substr(0, most);
+}
+
 std::string in_quotes(std::string_view text) {
-  std::size_t shown = std::min<std::size_t>(text.size(), 60);
-  while (shown > 0 && shown < text.size() && continues_character(text[shown])) --shown;
-  std::string start(text.substr(0, shown));
+  std::string start(first_bytes(text, 60));
   if (!is_utf8(start)) std::ranges::replace_if(start, [](unsigned char c) { return c >= 0x80; }, '?');
-  return fmt::format("\"{}{}\"", printable(start), shown < text.size() ? "..." : "");
+  return fmt::format("\"{}{}\"", printable(start), start.size() < text.size() ? "..." : "");
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

@@ -53,6 +53,9 @@ bool natural_less(std::string_view a, std::string_view b);
 // With control characters spelled out, so that users' text cannot steer a terminal or forge a log line.
 std::string printable(std::string_view text);
 
+// No more than so many, and no part of a character.
+std::string_view first_bytes(std::string_view text, std::size_t most);
+
 // In quotes, and cut short if it is long.
 std::string in_quotes(std::string_view text);
 

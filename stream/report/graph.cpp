@@ -57,7 +57,7 @@ void add_edges(const MatrixReport& report, const TransferMatrix& matrix, Graph& 
 
 Graph as_graph(const MatrixReport& report) {
   Graph graph;
-  graph.window = {report.heading.window.first, report.heading.window.last};
+  graph.window = report.heading.window;
   for (const AnalysedVariable& variable : report.heading.window.variables)
     graph.nodes.push_back({variable.name, {}});
   std::visit([&](const auto& matrix) { add_edges(report, matrix, graph); }, report.matrix);

@@ -25,7 +25,7 @@ struct Graph {
     std::vector<double> figures;
   };
 
-  std::optional<std::pair<std::uint64_t, std::uint64_t>> window;
+  std::optional<WindowSpan> window;
   bool directed = false;  // Whether any edge may be.
   std::vector<std::string_view> node_figures;
   std::vector<std::string_view> edge_figures;  // The first is the measure itself.

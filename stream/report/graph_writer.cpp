@@ -52,8 +52,19 @@ std::string figures_text(fmt::format_string<std::string_view, double> pattern,
 }
 
 std::string name_of(const Graph& graph) {
-  return graph.window ? fmt::format("window_{}_{}", graph.window->first, graph.window->second)
-                      : "populations";
+  return graph.window ? fmt::format("window_{}_{}", graph.window->first, graph.window->last) : "populations";
+}
+
+std::string time_text(const std::optional<Time>& time) { return time ? rfc3339(*time) : ""; }
+
+// The times of a graph's window, if it has them, each as `pattern` with its name and its value.
+std::string times_text(fmt::format_string<std::string_view, std::string> pattern, const Graph& graph) {
+  const WindowSpan window = graph.window.value_or(WindowSpan());
+  std::string text;
+  for (const auto& [name, time] : {std::pair{"first_at", window.first_at}, {"last_at", window.last_at}}) {
+    if (time) text += fmt::format(pattern, std::string_view(name), rfc3339(*time));
+  }
+  return text;
 }
 
 std::string csv(const Graph& graph, bool first) {
@@ -61,12 +72,14 @@ std::string csv(const Graph& graph, bool first) {
   if (first) {
     text = "from,to";
     for (const std::string_view figure : graph.edge_figures) text += fmt::format(",{}", figure);
-    text += graph.window ? ",directed,linked,first,last\n" : ",directed,linked\n";
+    text += graph.window ? ",directed,linked,first,last,first_at,last_at\n" : ",directed,linked\n";
   }
   std::vector<std::string> names;
   for (const Graph::Node& node : graph.nodes) names.push_back(csv_text(node.name));
   const std::string window =
-      graph.window ? fmt::format(",{},{}", graph.window->first, graph.window->second) : "";
+      graph.window ? fmt::format(",{},{},{},{}", graph.window->first, graph.window->last,
+                                 time_text(graph.window->first_at), time_text(graph.window->last_at))
+                   : "";
   for (const Graph::Edge& edge : graph.edges) {
     text += fmt::format("{},{}", names[edge.from], names[edge.to]);
     for (const double figure : edge.figures) text += std::isnan(figure) ? "," : fmt::format(",{}", figure);
@@ -84,6 +97,10 @@ std::string graphml_keys(const Graph& graph) {
     text += fmt::format("  <key id=\"{1}\" for=\"{0}\" attr.name=\"{1}\" attr.type=\"{2}\"/>\n", owner, name,
                         type);
   };
+  if (graph.window) {
+    declare("graph", "first_at", "string");
+    declare("graph", "last_at", "string");
+  }
   declare("node", "label", "string");
   for (const std::string_view figure : graph.node_figures) declare("node", figure, "double");
   for (const std::string_view figure : graph.edge_figures) declare("edge", figure, "double");
@@ -96,6 +113,7 @@ std::string graphml(const Graph& graph, const std::string& base) {
   static constexpr std::string_view kData = R"(<data key="{}">{}</data>)";
   std::string text = fmt::format("  <graph id=\"{}\" edgedefault=\"{}directed\">\n", name_of(graph),
                                  graph.directed ? "" : "un");
+  text += times_text("    <data key=\"{}\">{}</data>\n", graph);
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
     text += fmt::format("    <node id=\"{}{}\"><data key=\"label\">{}</data>{}</node>\n", base, i,
                         xml_text(graph.nodes[i].name),
@@ -113,6 +131,7 @@ std::string graphml(const Graph& graph, const std::string& base) {
 std::string dot(const Graph& graph) {
   static constexpr std::string_view kAttribute = R"(, {}="{}")";
   std::string text = fmt::format("{}graph {} {{\n", graph.directed ? "di" : "", name_of(graph));
+  text += times_text("  {}=\"{}\";\n", graph);
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
     text += fmt::format("  n{} [label=\"{}\"{}];\n", i, dot_text(graph.nodes[i].name),
                         figures_text(kAttribute, graph.node_figures, graph.nodes[i].figures));

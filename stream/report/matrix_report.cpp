@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "stream/coding/matrix_signals.h"
+#include "stream/record/status.h"
 
 namespace shoal {
 namespace {
@@ -29,17 +30,18 @@ Members places_of(const std::vector<std::string>& names, std::string_view key, H
   return places;
 }
 
-InformationMatrix measure_information(const NetworkSignals& signals, const Settings& settings,
-                                      ExecutionContext& context, MatrixReport& report) {
+InformationMatrix measure_information(const MatrixSignals& signals, const MatrixOptions& options,
+                                      const AnalysisOptions& analysis, ExecutionContext& context,
+                                      MatrixReport& report) {
   std::vector<Members> modules;
-  for (const auto& [name, variables] : settings.network.modules) {
+  for (const auto& [name, variables] : options.modules) {
     Members members = places_of(variables, "module " + in_quotes(name), report.heading);
     if (members.size() < 2) continue;
     modules.push_back(std::move(members));
     report.module_names.push_back(name);
   }
   InformationMatrix matrix =
-      information_matrix(signals.binnable(), modules, settings.network.options, settings.analysis, context);
+      information_matrix(signals.binnable(), modules, options.estimation, analysis, context);
   if (!matrix.verification || matrix.verification->shuffled.count == 0) return matrix;
   const Summary& shuffled = matrix.verification->shuffled;
   report.threshold = report.threshold.value_or(std::max(0.0, shuffled.largest));
@@ -66,40 +68,40 @@ void note_undefined_pairs(MatrixReport& report) {
 
 }  // namespace
 
-MatrixReport make_matrix(std::string system, std::shared_ptr<const Window> window, Measure measure,
-                         const Settings& settings, ExecutionContext& context) {
-  NetworkSignals signals(std::move(window), settings);
+MatrixReport make_matrix(std::string system, Window window, Measure measure, const MatrixOptions& options,
+                         const CodingOptions& coding, const AnalysisOptions& analysis,
+                         ExecutionContext& context) {
+  const MatrixSignals signals(window, coding, options.changes);
   MatrixReport report;
-  report.heading = make_heading(std::move(system), signals.summary(), settings.analysis.structure.index, {});
-  report.estimator = settings.network.options.estimator;
-  report.threshold = settings.network.threshold;
+  report.heading = make_heading(std::move(system), signals.summary(), analysis.structure.index, {});
+  report.estimator = options.estimation.estimator;
+  report.threshold = options.threshold;
   if (measure == Measure::mi) {
-    report.matrix = measure_information(signals, settings, context, report);
+    report.matrix = measure_information(signals, options, analysis, context, report);
   } else {
-    signals.release_values();
-    report.given = places_of(settings.network.given, "network.given", report.heading);
-    report.matrix = transfer_matrix(signals.symbols(), signals.breaks(), report.given,
-                                    settings.network.options, settings.analysis, context);
+    window.signals = {};
+    report.given = places_of(options.given, "network.given", report.heading);
+    report.matrix = transfer_matrix(signals.symbols(), window.breaks, report.given, options.estimation,
+                                    analysis, context);
   }
   note_undefined_pairs(report);
   return report;
 }
 
-void check_matrix_settings(const Window& window, Measure measure, const Settings& settings) {
+void check_matrix_settings(const Window& window, Measure measure, const MatrixOptions& options,
+                           bool ordered) {
   const auto require = [&](const std::vector<std::string>& names, const std::string& key) {
     for (const std::string& name : names) {
-      if (std::ranges::count(window.variables, name, &NamedSignal::name) == 0)
+      if (std::ranges::count(window.signals, name, &Signal::name) == 0)
         throw SettingsError(fmt::format("{}: the input has no variable {}", key, in_quotes(name)));
     }
   };
   if (measure == Measure::mi) {
-    for (const auto& [name, variables] : settings.network.modules)
-      require(variables, "network.modules." + name);
+    for (const auto& [name, variables] : options.modules) require(variables, "network.modules." + name);
     return;
   }
-  require(settings.network.given, "network.given");
-  if (!settings.analysis.ordered)
-    throw SettingsError("input.ordered: transfer entropy needs rows in time order");
+  require(options.given, "network.given");
+  if (!ordered) throw SettingsError("input.ordered: transfer entropy needs rows in time order");
 }
 
 }  // namespace shoal

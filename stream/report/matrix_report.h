@@ -1,14 +1,13 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "config/settings.h"
 #include "estimators/flow/transfer_matrix.h"
 #include "estimators/information/information_matrix.h"
+#include "stream/report/matrix_options.h"
 #include "stream/report/report.h"
 #include "stream/window/window.h"
 
@@ -25,13 +24,14 @@ struct MatrixReport {
   std::size_t size() const { return heading.window.variables.size(); }
 };
 
-// A function of the window and the settings alone. A variable that the settings name and the window lacks
-// gives a caveat, since one daemon serves systems of many shapes.
-MatrixReport make_matrix(std::string system, std::shared_ptr<const Window> window, Measure measure,
-                         const Settings& settings, ExecutionContext& context);
+// A function of the window, whose missing values are marked, and of the options alone. A variable that the
+// options name and the window lacks gives a caveat, since one daemon serves systems of many shapes.
+MatrixReport make_matrix(std::string system, Window window, Measure measure, const MatrixOptions& options,
+                         const CodingOptions& coding, const AnalysisOptions& analysis,
+                         ExecutionContext& context);
 
 // For a file, where such a name is a mistake. Throws SettingsError.
-void check_matrix_settings(const Window& window, Measure measure, const Settings& settings);
+void check_matrix_settings(const Window& window, Measure measure, const MatrixOptions& options, bool ordered);
 
 // On one line, with no line ending.
 std::string to_json(const MatrixReport& report);

@@ -3,24 +3,15 @@
 #include <fmt/compile.h>
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "estimators/flow/flow.h"
 #include "stream/populations/fleet.h"
+#include "stream/report/json.h"
 #include "stream/report/matrix_report.h"
 
 namespace shoal {
 namespace {
-
-using Json = nlohmann::ordered_json;  // It writes NaN as null.
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 // Matrices go straight into the text: as a tree, a million cells would take longer than their counting.
 class MatrixText {
@@ -120,6 +111,7 @@ void describe(const MatrixReport& report, const InformationMatrix& matrix, Json&
 void describe(const MatrixReport& report, const TransferMatrix& matrix, Json& json) {
   json["measure"] = "te";
   json["transitions"] = matrix.transitions;
+  json["step_seconds"] = seconds_json(report.heading.window.step);
   json["given"] = report.heading.names(report.given);
   if (report.estimator == Estimator::plugin) return;
   Json& links = json["links"] = Json::array();
@@ -130,6 +122,7 @@ void describe(const MatrixReport& report, const TransferMatrix& matrix, Json& js
                      {"te", link.te},
                      {"d", d_index(link.te, matrix.values[link.to * report.size() + link.from])},
                      {"delay", link.delay},
+                     {"delay_seconds", seconds_json(report.heading.window.duration_of(link.delay))},
                      {"p", link.p},
                      {"direct", link.explained_by.empty()},
                      {"explained_by", report.heading.names(link.explained_by)}});
@@ -200,7 +193,7 @@ std::string to_json(const MatrixReport& report) {
   const bool bare = report.estimator == Estimator::plugin;
   Json json = {{"schema", "shoal.matrix/1"},
                {"system", report.heading.system},
-               {"window", {{"first", window.first}, {"last", window.last}}},
+               {"window", window_json(window)},
                {"measure", nullptr},
                {"estimator", bare ? "plugin" : "corrected"},
                {"variables", Json::array()},
@@ -210,7 +203,7 @@ std::string to_json(const MatrixReport& report) {
                {"threshold", or_null(report.threshold)}};
   for (const AnalysedVariable& variable : window.variables) {
     json["variables"].push_back(variable.name);
-    json["coding"].push_back(name_of(variable.coding.method));
+    json["coding"].push_back(name_of(variable.encoder.method));
   }
   for (const auto& [name, why] : window.set_aside)
     json["set_aside"].push_back({{"variable", name}, {"reason", name_of(why)}, {"detail", explain(why)}});
@@ -240,7 +233,7 @@ std::string to_json(const PopulationReport& report) {
 std::string to_json(const FleetView& view) {
   Json json = network_json("shoal.fleet/1", view.network);
   for (std::size_t i = 0; i < view.windows.size(); ++i)
-    json["populations"][i]["window"] = {{"first", view.windows[i].first}, {"last", view.windows[i].second}};
+    json["populations"][i]["window"] = window_json(view.windows[i]);
   Json& apart = json["apart"] = Json::array();
   for (const Outlier& outlier : view.apart) {
     Json differences = Json::array();
@@ -259,20 +252,27 @@ std::string to_json(const Profile& profile) {
                        {"levels", points_json(signal.levels)},
                        {"changes", points_json(signal.changes)}});
   }
-  return dump({{"schema", kProfileSchema},
-               {"system", profile.system},
-               {"window", {{"first", profile.first}, {"last", profile.last}}},
-               {"signals", std::move(signals)}});
+  return dump(
+      {{"schema", kProfileSchema},
+       {"system", profile.system},
+       {"window", window_json(profile.window)},
+       {"microseconds", Json::array({or_null(profile.window.first_at), or_null(profile.window.last_at)})},
+       {"signals", std::move(signals)}});
 }
 
 std::optional<Profile> parse_profile(std::string_view text) {
   try {
     const Json json = Json::parse(text);
     if (json.at("schema").get<std::string>() != kProfileSchema) return std::nullopt;
-    Profile profile{json.at("system").get<std::string>(),
-                    json.at("window").at("first").get<std::uint64_t>(),
-                    json.at("window").at("last").get<std::uint64_t>(),
-                    {}};
+    const Json times = json.value("microseconds", Json::array({nullptr, nullptr}));
+    const auto time_at = [&](std::size_t end) {
+      return times.at(end).is_null() ? std::nullopt : std::optional(times.at(end).get<Time>());
+    };
+    Profile profile{.system = json.at("system").get<std::string>(),
+                    .window = {.first = json.at("window").at("first").get<std::uint64_t>(),
+                               .last = json.at("window").at("last").get<std::uint64_t>(),
+                               .first_at = time_at(0),
+                               .last_at = time_at(1)}};
     for (const Json& entry : json.at("signals")) {
       SignalProfile signal{parse_points(entry.at("levels")), parse_points(entry.at("changes"))};
       const bool whole = signal.levels.size() == kProfilePoints &&

@@ -9,36 +9,6 @@
 namespace shoal {
 namespace {
 
-struct Wording {
-  std::string_view name;
-  std::string_view explanation;
-};
-
-Wording wording_of(Unusable why) {
-  switch (why) {
-    case Unusable::constant:
-      return {"constant", "does not vary in this window"};
-    case Unusable::steady_change:
-      return {"steady_change", "changes in the same way at nearly every step, like a clock or a row number"};
-    case Unusable::identifier:
-      return {"identifier", "is named as an id, or is text that hardly repeats, such as numbers with units"};
-    case Unusable::mostly_missing:
-      return {"mostly_missing",
-              "has no value in more than half of the snapshots; single readings need input.interval"};
-    case Unusable::too_many_gaps:
-      return {"too_many_gaps", "its gaps would leave fewer than half of the snapshots complete"};
-    case Unusable::run_column:
-      return {"run_column", "tells runs apart; if it is a signal, set input.run_column=null"};
-    case Unusable::time:
-      return {"time", "is a date or a time; if it is a signal, name it in coding.variables"};
-    case Unusable::frozen:
-      return {"frozen", "mostly repeats its last value, at the same moments as another signal"};
-    case Unusable::too_many_symbols:
-      return {"too_many_symbols", "has more distinct values than limits.symbols"};
-  }
-  return {};
-}
-
 std::string_view explain(Caveat caveat) {
   switch (caveat) {
     case Caveat::rows_all_differ:
@@ -70,9 +40,9 @@ Heading make_heading(std::string system, WindowSummary window, Index index,
   std::vector<std::string> frozen;
   for (const AnalysedVariable& variable : window.variables) {
     if (variable.frozen_rows > 0) frozen.push_back(in_quotes(variable.name));
-    if (variable.stray_texts == 0) continue;
+    if (variable.stand_ins == 0) continue;
     sentences.push_back(fmt::format("Took {} among the numbers of {} as missing.",
-                                    counted(variable.stray_texts, "text or error value"),
+                                    counted(variable.stand_ins, "text or error value"),
                                     in_quotes(variable.name)));
   }
   if (!frozen.empty()) {
@@ -114,10 +84,11 @@ bool Report::is_top_level(const Group& group) const {
 Report make_report(std::string system, const CodedWindow& window, const AnalysisOptions& options,
                    ExecutionContext& context) {
   Report report;
-  report.findings = window.anchor ? window.anchor->analyze(window, options, context)
-                                  : analyze(window.observations, options, context);
-  report.calibrated_on =
-      window.anchor && report.findings.reused_a_null ? window.anchor->first() : window.summary.first;
+  report.findings = window.calibration
+                        ? window.calibration->analyze(window.summary, window.observations, options, context)
+                        : analyze(window.observations, options, context);
+  report.calibrated_on = window.calibration && report.findings.reused_a_null ? window.calibration->first()
+                                                                             : window.summary.first;
   report.heading =
       make_heading(std::move(system), window.summary, options.structure.index, report.findings.caveats);
   for (std::size_t i = 1; i <= report.findings.groups.size(); ++i)
@@ -125,12 +96,12 @@ Report make_report(std::string system, const CodedWindow& window, const Analysis
   return report;
 }
 
-RankReport make_ranking(std::string system, CodedWindow window, const AnalysisOptions& options,
+RankReport make_ranking(std::string system, const CodedWindow& window, const AnalysisOptions& options,
                         const RankOptions& wanted, ExecutionContext& context) {
   RankReport report;
   report.ranking = rank(window.observations.frame, options, wanted, context);
-  report.heading = make_heading(std::move(system), std::move(window.summary), options.structure.index,
-                                report.ranking.caveats);
+  report.heading =
+      make_heading(std::move(system), window.summary, options.structure.index, report.ranking.caveats);
   return report;
 }
 
@@ -138,8 +109,5 @@ std::string_view name_of(Role role) {
   constexpr std::array<std::string_view, 4> kNames{"none", "sender", "receiver", "both"};
   return kNames.at(static_cast<std::size_t>(role));
 }
-
-std::string_view name_of(Unusable why) { return wording_of(why).name; }
-std::string_view explain(Unusable why) { return wording_of(why).explanation; }
 
 }  // namespace shoal

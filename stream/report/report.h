@@ -6,6 +6,7 @@
 
 #include "estimators/analysis/analysis.h"
 #include "stream/coding/coded_window.h"
+#include "stream/report/terms.h"
 #include "stream/track/event.h"
 
 namespace shoal {
@@ -27,7 +28,7 @@ Heading make_heading(std::string system, WindowSummary window, Index index,
 struct Report {
   Heading heading;
   Findings findings;
-  std::uint64_t calibrated_on = 0;     // The first snapshot of the window whose surrogates set the bar.
+  std::uint64_t calibrated_on = 0;     // The first snapshot of the window that gave the null distributions.
   std::vector<std::string> group_ids;  // One for each group. A Tracker makes them last, and adds the events.
   std::vector<Event> events;
 
@@ -44,7 +45,7 @@ struct RankReport {
 // Functions of the window and the options alone. They throw what analyze() and rank() throw.
 Report make_report(std::string system, const CodedWindow& window, const AnalysisOptions& options,
                    ExecutionContext& context);
-RankReport make_ranking(std::string system, CodedWindow window, const AnalysisOptions& options,
+RankReport make_ranking(std::string system, const CodedWindow& window, const AnalysisOptions& options,
                         const RankOptions& wanted, ExecutionContext& context);
 
 // On one line, with no line ending.
@@ -54,7 +55,5 @@ std::string to_json(const RankReport& report);
 std::string to_json(const std::vector<BackendStatus>& backends);
 
 std::string_view name_of(Role role);
-std::string_view name_of(Unusable why);
-std::string_view explain(Unusable why);
 
 }  // namespace shoal

@@ -1,20 +1,8 @@
-#include <nlohmann/json.hpp>
-
+#include "stream/report/json.h"
 #include "stream/report/report.h"
 
 namespace shoal {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-Json or_null(const std::optional<double>& figure) { return figure ? Json(*figure) : Json(); }
-
-template <class Items, class Convert>
-Json array_of(const Items& items, const Convert& convert) {
-  Json array = Json::array();
-  for (const auto& item : items) array.push_back(convert(item));
-  return array;
-}
 
 Json subset_json(const Heading& heading, const ScoredSubset& subset, Json json = {}) {
   json["variables"] = heading.names(subset.variables);
@@ -52,6 +40,7 @@ Json flow_json(const Heading& heading, const Flow& flow) {
   json["te"] = flow.te;
   json["d"] = flow.d;
   json["delay"] = flow.delay;
+  json["delay_seconds"] = seconds_json(heading.window.duration_of(flow.delay));
   json["p"] = flow.p;
   return json;
 }
@@ -77,10 +66,12 @@ Json signal_json(const SignalShift& signal) {
   return json;
 }
 
-Json event_json(const Event& event, Json json = {}) {
+Json event_json(const Event& event, const WindowSpan& window, Json json = {}) {
   json["type"] = name_of(event.type);
+  json["snapshot"] = window.last;
+  json["time"] = time_json(window.last_at);
   json["variables"] = event.variables;
-  json["message"] = sentence_for(event);
+  json["message"] = sentence_for(event, window);
   json["group"] = event.group.empty() ? Json() : Json(event.group);
   json["measure"] = measure_of(event.type);
   json["before"] = event.before;
@@ -93,6 +84,7 @@ Json event_json(const Event& event, Json json = {}) {
     json["from"] = event.from;
     json["to"] = event.to;
     json["delay"] = event.delay;
+    json["delay_seconds"] = seconds_json(window.duration_of(event.delay));
   }
   if (event.type == EventType::shifted) json["signals"] = array_of(event.signals, signal_json);
   return json;
@@ -101,11 +93,11 @@ Json event_json(const Event& event, Json json = {}) {
 Json coding_json(const AnalysedVariable& variable) {
   Json json;
   json["variable"] = variable.name;
-  json["method"] = name_of(variable.coding.method);
+  json["method"] = name_of(variable.encoder.method);
   json["symbols"] = variable.symbols;
-  if (!variable.coding.edges.empty()) json["edges"] = variable.coding.edges;
-  if (variable.coding.counter) json["counter"] = true;
-  if (variable.coding.period > 1) json["period"] = variable.coding.period;
+  if (!variable.encoder.edges.empty()) json["edges"] = variable.encoder.edges;
+  if (variable.encoder.counter) json["counter"] = true;
+  if (variable.encoder.period > 1) json["period"] = variable.encoder.period;
   return json;
 }
 
@@ -117,15 +109,11 @@ Json set_aside_json(const SetAside& variable) {
   return json;
 }
 
-// A file's name may be any bytes.
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 Json begin(std::string_view schema, const Heading& heading) {
   Json json;
   json["schema"] = schema;
   json["system"] = heading.system;
-  json["window"]["first"] = heading.window.first;
-  json["window"]["last"] = heading.window.last;
+  json["window"] = window_json(heading.window);
   return json;
 }
 
@@ -156,7 +144,8 @@ std::string to_json(const Report& report) {
   json["groups"] = Json::array();
   for (std::size_t i = 0; i < findings.groups.size(); ++i) json["groups"].push_back(group_json(report, i));
   json["flows"] = array_of(findings.flows, [&](const Flow& flow) { return flow_json(heading, flow); });
-  json["events"] = array_of(report.events, [](const Event& event) { return event_json(event); });
+  json["events"] =
+      array_of(report.events, [&](const Event& event) { return event_json(event, heading.window); });
   json["known"] = array_of(heading.window.named_groups,
                            [&](const NamedGroup& named) { return known_json(report, named); });
   json["subsets"] = subsets_json(heading, findings.subsets);
@@ -165,7 +154,7 @@ std::string to_json(const Report& report) {
 }
 
 std::string to_json(const Heading& heading, const Event& event) {
-  return dump(event_json(event, begin("shoal.event/1", heading)));
+  return dump(event_json(event, heading.window, begin("shoal.event/1", heading)));
 }
 
 std::string to_json(const RankReport& report) {

@@ -1,46 +1,16 @@
 #include <fmt/core.h>
 #include <zlib.h>
 
-#include <cereal/archives/binary.hpp>
-#include <cereal/types/array.hpp>
-#include <cereal/types/deque.hpp>
-#include <cereal/types/map.hpp>
-#include <cereal/types/optional.hpp>
-#include <cereal/types/string.hpp>
-#include <cereal/types/utility.hpp>
-#include <cereal/types/vector.hpp>
 #include <sstream>
 
 #include "stream/decode/bytes.h"
-#include "stream/pipeline/system_stream.h"
 #include "stream/state/delta.h"
-#include "stream/track/tracker.h"
-
-// Values are most of the state, so they go as one block and not one by one.
-namespace cereal {
-
-inline void save(BinaryOutputArchive& archive, const std::vector<shoal::Value>& values) {
-  archive(make_size_tag(static_cast<size_type>(values.size())));
-  archive.saveBinary(values.data(), std::ssize(values) * std::streamsize{sizeof(shoal::Value)});
-}
-
-inline void load(BinaryInputArchive& archive, std::vector<shoal::Value>& values) {
-  size_type size = 0;
-  archive(make_size_tag(size));
-  values.resize(size);
-  archive.loadBinary(values.data(), std::ssize(values) * std::streamsize{sizeof(shoal::Value)});
-}
-
-}  // namespace cereal
+#include "stream/state/format_1.h"
 
 namespace shoal {
 namespace {
 
-// The bytes are those of a 64-bit little-endian machine. A change to any stored struct needs a new version,
-// and a reader for the old one; tests/stream/state_sample_1.bin holds each release to that.
-constexpr std::uint32_t kVersion = 1;
 constexpr std::string_view kMagic = "shoal.state";
-static_assert(sizeof(std::size_t) == 8);
 
 // Follows the magic. The checksum covers the version and all after the header.
 struct Header {
@@ -72,13 +42,17 @@ struct ViewBuffer : std::streambuf {
 };
 
 template <class T>
-T from_bytes(std::string_view bytes) {
+T from_bytes(std::string_view bytes, void (*read)(cereal::BinaryInputArchive&, T&) = nullptr) {
   ViewBuffer buffer(bytes);
   std::istream stream(&buffer);
   T value;
   try {
     cereal::BinaryInputArchive archive(stream);
-    archive(value);
+    if (read != nullptr) {
+      read(archive, value);
+    } else {
+      archive(value);
+    }
   } catch (const std::exception&) {
     throw StateError(Flaw::damaged, "is damaged: a part of it cannot be read");
   }
@@ -90,7 +64,7 @@ T from_bytes(std::string_view bytes) {
 
 std::string pack(const Delta& delta) {
   std::string bytes = to_bytes(delta, kHeaderBytes);
-  const Header header{kVersion, checksum_of(kVersion, std::string_view(bytes).substr(kHeaderBytes))};
+  const Header header{kStateFormat, checksum_of(kStateFormat, std::string_view(bytes).substr(kHeaderBytes))};
   std::memcpy(bytes.data() + kMagic.copy(bytes.data(), kMagic.size()), &header, sizeof header);
   return bytes;
 }
@@ -103,20 +77,27 @@ Delta unpack_delta(std::string_view bytes) {
   const std::string_view body = reader.take(reader.left());
   if (!ours || reader.failed() || checksum != checksum_of(version, body))
     throw StateError(Flaw::damaged, "is damaged: a checksum is wrong");
-  if (version > kVersion) {
+  if (version > kStateFormat) {
     throw StateError(Flaw::newer,
                      fmt::format("was written by a newer shoal, in format {}; this one reads up to {}",
-                                 version, kVersion));
+                                 version, kStateFormat));
   }
-  return from_bytes<Delta>(body);
+  Delta delta = from_bytes<Delta>(body);
+  delta.format = version;
+  return delta;
 }
 
-std::string pack(const SystemStream& stream) { return to_bytes(stream); }
-SystemStream unpack_stream(std::string_view bytes) { return from_bytes<SystemStream>(bytes); }
+std::string pack(const Monitor& monitor) { return to_bytes(monitor); }
+
+Monitor unpack_monitor(std::string_view bytes, std::uint32_t format) {
+  return from_bytes<Monitor>(bytes, format == 1 ? Format1::read_monitor : nullptr);
+}
 
 std::string pack(const Tracker& tracker) { return to_bytes(tracker); }
-Tracker unpack_tracker(std::string_view bytes) {
-  return bytes.empty() ? Tracker() : from_bytes<Tracker>(bytes);
+
+Tracker unpack_tracker(std::string_view bytes, std::uint32_t format) {
+  return bytes.empty() ? Tracker()
+                       : from_bytes<Tracker>(bytes, format == 1 ? Format1::read_tracker : nullptr);
 }
 
 }  // namespace shoal

@@ -12,8 +12,11 @@
 
 namespace shoal {
 
-class SystemStream;
+class Monitor;
 class Tracker;
+
+// A change to any stored struct needs a new format, a reader for the old one, and a sample in tests/stream.
+inline constexpr std::uint32_t kStateFormat = 2;
 
 enum class Flaw : std::uint8_t { damaged, newer, other_settings };
 
@@ -32,15 +35,15 @@ Fingerprint fingerprint_of(const Settings& settings);
 // Throws StateError, which names the keys that differ.
 void check_fingerprint(const Fingerprint& stored, const Fingerprint& current);
 
-// A whole SystemStream. It serves once every window that it has already cut is published.
+// A whole Monitor. It serves once every window that it has already cut is published.
 struct Checkpoint {
   std::uint64_t records = 0;
   std::uint64_t windows = 0;
-  std::string stream;
+  std::string monitor;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(records, windows, stream);
+    archive(records, windows, monitor);
   }
 };
 
@@ -67,6 +70,7 @@ struct Delta {
   std::int64_t position = 0;        // The next offset of the input.
   Fingerprint fingerprint;
   std::vector<SystemDelta> systems;
+  std::uint32_t format = kStateFormat;  // Of its monitors and trackers. The header stores it.
 
   template <class Archive>
   void serialize(Archive& archive) {
@@ -78,10 +82,11 @@ struct Delta {
 std::string pack(const Delta& delta);
 Delta unpack_delta(std::string_view bytes);
 
-std::string pack(const SystemStream& stream);
-SystemStream unpack_stream(std::string_view bytes);
+std::string pack(const Monitor& monitor);
+Monitor unpack_monitor(std::string_view bytes, std::uint32_t format = kStateFormat);
 
 std::string pack(const Tracker& tracker);
-Tracker unpack_tracker(std::string_view bytes);  // No bytes are a new one.
+Tracker unpack_tracker(std::string_view bytes,
+                       std::uint32_t format = kStateFormat);  // No bytes are a new one.
 
 }  // namespace shoal

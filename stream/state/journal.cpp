@@ -17,13 +17,13 @@ constexpr std::size_t kLeastCheckpointBudget = std::size_t{2} << 20U;
 
 }  // namespace
 
-Status StoredSystem::add(const Record& record, const Settings& settings, Time now,
-                         std::vector<CodedWindow>& windows) {
-  const std::size_t before = windows.size();
-  if (Status status = stream_.add(record, settings, windows); !status.ok()) return status;
+Status StoredSystem::add(const Record& record, const MonitorOptions& options, Time now,
+                         MonitorOutput& output) {
+  const std::size_t before = output.windows.size();
+  if (Status status = monitor_.add(record, options, output); !status.ok()) return status;
   unwritten_.append(record);
   ++records_;
-  windows_ += windows.size() - before;
+  windows_ += output.windows.size() - before;
   last_heard_ = now;
   return {};
 }
@@ -39,20 +39,20 @@ std::vector<StoredSystem*> Journal::due_for_checkpoint(std::span<StoredSystem* c
   std::size_t state_bytes = 0;
   std::size_t budget = kLeastCheckpointBudget;
   for (const StoredSystem* system : systems) {
-    state_bytes += std::max(kLeastLogBytes, system->stream_.bytes() + system->tracker_->size());
+    state_bytes += std::max(kLeastLogBytes, system->monitor_.bytes() + system->tracker_->size());
     budget += 2 * system->unwritten_.size();
   }
   std::vector<StoredSystem*> due;
   for (StoredSystem* system : systems) {
     const std::size_t logged = system->logged_bytes_ + system->unwritten_.size();
-    const bool outweighed = logged >= std::max(kLeastLogBytes, system->stream_.bytes() / 2);
+    const bool outweighed = logged >= std::max(kLeastLogBytes, system->monitor_.bytes() / 2);
     const bool left_behind = next_.behind - system->base_->behind > kLogOverState * state_bytes + kLogSlack;
     if (!system->next_ && (outweighed || left_behind)) due.push_back(system);
   }
   std::ranges::stable_sort(due, {}, [](const StoredSystem* system) { return system->base_->sequence; });
   std::size_t count = 0;
   for (std::size_t spent = 0; count < due.size() && spent < budget; ++count)
-    spent += due[count]->stream_.bytes();
+    spent += due[count]->monitor_.bytes();
   due.resize(count);
   std::ranges::sort(due);
   return due;
@@ -68,7 +68,8 @@ SystemDelta Journal::take_changes(StoredSystem& system, bool with_checkpoint) co
   if (std::exchange(system.tracker_changed_, false) || with_checkpoint) delta.tracker = *system.tracker_;
   if (!with_checkpoint) return delta;
 
-  delta.checkpoint = {.records = system.records_, .windows = system.windows_, .stream = pack(system.stream_)};
+  delta.checkpoint = {
+      .records = system.records_, .windows = system.windows_, .monitor = pack(system.monitor_)};
   system.logged_bytes_ = 0;
   if (system.has_unpublished()) {
     system.next_ = next_;

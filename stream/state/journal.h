@@ -10,7 +10,7 @@
 
 #include "stream/decode/record_codec.h"
 #include "stream/kafka/message.h"
-#include "stream/pipeline/system_stream.h"
+#include "stream/pipeline/monitor.h"
 #include "stream/state/delta.h"
 
 namespace shoal {
@@ -30,13 +30,13 @@ class StoredSystem {
  public:
   explicit StoredSystem(std::string name) : name_(std::move(name)) {}
 
-  // As SystemStream::add().
-  Status add(const Record& record, const Settings& settings, Time now, std::vector<CodedWindow>& windows);
+  // As Monitor::add().
+  Status add(const Record& record, const MonitorOptions& options, Time now, MonitorOutput& output);
   // Every window before `count` now has its output in the coming transaction, or will never have any.
   void publish(std::uint64_t count, PackedTracker tracker);
 
   const std::string& name() const { return name_; }
-  const SystemStream& stream() const { return stream_; }
+  const Monitor& monitor() const { return monitor_; }
   const PackedTracker& tracker() const { return tracker_; }
   std::uint64_t windows() const { return windows_; }  // Cut so far.
   std::uint64_t published() const { return published_; }
@@ -50,7 +50,7 @@ class StoredSystem {
   friend class Recovery;
 
   std::string name_;
-  SystemStream stream_;
+  Monitor monitor_;
   PackedTracker tracker_ = std::make_shared<std::string>();
   std::uint64_t records_ = 0;
   std::uint64_t windows_ = 0;

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "config/step_options.h"
 #include "stream/decode/bytes.h"
 #include "stream/decode/record_codec.h"
 #include "stream/track/tracker.h"
@@ -45,14 +46,14 @@ void Recovery::apply(Delta delta, Place place) {
   place.sequence = delta.sequence;
   if (sound_since_ && delta.sequence != next_.sequence) break_off(incomplete());
   if (!sound_since_) sound_since_ = delta.sequence;
-  for (SystemDelta& system : delta.systems) apply(std::move(system), place);
+  for (SystemDelta& system : delta.systems) apply(std::move(system), place, delta.format);
   next_.sequence = delta.sequence + 1;
   oldest_needed_ = delta.oldest_needed;
   position_ = delta.position;
   fingerprint_ = std::move(delta.fingerprint);
 }
 
-void Recovery::apply(SystemDelta delta, const Place& place) {
+void Recovery::apply(SystemDelta delta, const Place& place, std::uint32_t format) {
   if (delta.dropped) {
     systems_.erase(delta.name);
     return;
@@ -61,10 +62,14 @@ void Recovery::apply(SystemDelta delta, const Place& place) {
   if (delta.first_record == 0) parts.base = {.checkpoint = {}, .place = place};
   parts.published = delta.published;
   parts.last_heard = delta.last_heard;
-  if (delta.tracker) parts.tracker = std::move(*delta.tracker);
+  if (delta.tracker) {
+    parts.tracker = std::move(*delta.tracker);
+    parts.tracker_format = format;
+  }
   if (!delta.records.empty()) parts.log.push_back({delta.first_record, std::move(delta.records)});
   parts.promote_if_published();
-  if (delta.checkpoint) parts.next = {.checkpoint = std::move(*delta.checkpoint), .place = place};
+  if (delta.checkpoint)
+    parts.next = {.checkpoint = std::move(*delta.checkpoint), .place = place, .format = format};
   parts.promote_if_published();
 }
 
@@ -74,13 +79,15 @@ void Recovery::Parts::promote_if_published() {
   while (!log.empty() && log.front().first < base->checkpoint.records) log.pop_front();
 }
 
-Restored::System Recovery::rebuild(const std::string& name, Parts parts, const Settings& settings) {
+Restored::System Recovery::rebuild(const std::string& name, Parts parts, const MonitorOptions& options,
+                                   WhenBehind when_behind) {
   if (!parts.base) throw incomplete();
   const Checkpoint& checkpoint = parts.base->checkpoint;
   Restored::System result{StoredSystem(name), {}};
   StoredSystem& system = result.stored;
-  std::vector<CodedWindow>& windows = result.unpublished;
-  if (!checkpoint.stream.empty()) system.stream_ = unpack_stream(checkpoint.stream);
+  MonitorOutput output;
+  std::vector<CodedWindow>& windows = output.windows;
+  if (!checkpoint.monitor.empty()) system.monitor_ = unpack_monitor(checkpoint.monitor, parts.base->format);
   system.records_ = checkpoint.records;
   system.windows_ = checkpoint.windows;
   system.published_ = parts.published;
@@ -91,17 +98,20 @@ Restored::System Recovery::rebuild(const std::string& name, Parts parts, const S
     system.logged_bytes_ += records.bytes.size();
     for (ByteReader reader(records.bytes); reader.left() > 0; ++system.records_) {
       const std::size_t before = windows.size();
-      if (!decode_logged(reader.text(), record).ok() || !system.stream_.add(record, settings, windows).ok())
+      if (!decode_logged(reader.text(), record).ok() || !system.monitor_.add(record, options, output).ok())
         throw StateError(Flaw::damaged, "is damaged: it holds a record that does not fit its system");
       system.windows_ += windows.size() - before;
       std::uint64_t wanted = system.has_unpublished() ? system.windows_ - system.published_ : 0;
-      if (settings.daemon.when_behind == WhenBehind::skip) wanted = std::min<std::uint64_t>(wanted, 1);
+      if (when_behind == WhenBehind::skip) wanted = std::min<std::uint64_t>(wanted, 1);
       windows.erase(windows.begin(), windows.end() - static_cast<std::ptrdiff_t>(wanted));
     }
   }
   if (system.published_ > system.windows_) throw incomplete();
 
-  unpack_tracker(parts.tracker);  // So that it cannot fail later, on a worker.
+  result.unpublished = std::move(windows);
+
+  // Read now, so that it cannot fail later, on a worker.
+  if (!parts.tracker.empty()) parts.tracker = pack(unpack_tracker(parts.tracker, parts.tracker_format));
   system.tracker_ = std::make_shared<std::string>(std::move(parts.tracker));
   system.written_records_ = system.records_;
   system.last_heard_ = parts.last_heard;
@@ -123,11 +133,13 @@ Restored Recovery::finish(const Settings& settings, const Fingerprint& fingerpri
   // The records were accepted once, and limits that were lowered since must not undo that.
   Settings lenient = settings;
   lenient.limits.variables = lenient.limits.name_bytes = SIZE_MAX;
+  const MonitorOptions options = monitor_options(lenient);
   Restored restored{.position = position_, .next = next_, .systems = {}};
   while (!systems_.empty()) {
     if (stop) throw Interrupted();
     auto entry = systems_.extract(systems_.begin());
-    restored.systems.push_back(rebuild(entry.key(), std::move(entry.mapped()), lenient));
+    restored.systems.push_back(
+        rebuild(entry.key(), std::move(entry.mapped()), options, settings.daemon.when_behind));
   }
   return restored;
 }

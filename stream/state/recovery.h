@@ -41,8 +41,9 @@ class Recovery {
     std::string bytes;
   };
   struct Placed {
-    Checkpoint checkpoint;  // With no stream, the start of a new system.
+    Checkpoint checkpoint;  // With no monitor, the start of a new system.
     Place place;
+    std::uint32_t format = kStateFormat;
   };
   struct Parts {
     std::optional<Placed> base;
@@ -50,15 +51,17 @@ class Recovery {
     std::deque<Records> log;
     std::uint64_t published = 0;
     std::string tracker;
+    std::uint32_t tracker_format = kStateFormat;
     Time last_heard = 0;
 
     void promote_if_published();
   };
 
   void apply(Delta delta, Place place);
-  void apply(SystemDelta delta, const Place& place);
+  void apply(SystemDelta delta, const Place& place, std::uint32_t format);
   void break_off(const StateError& error);
-  static Restored::System rebuild(const std::string& name, Parts parts, const Settings& settings);
+  static Restored::System rebuild(const std::string& name, Parts parts, const MonitorOptions& options,
+                                  WhenBehind when_behind);
 
   std::string pieces_;
   std::size_t piece_count_ = 0;

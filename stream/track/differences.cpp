@@ -18,14 +18,14 @@ struct TopGroup {
   Names members;
 };
 
-Link link_of(const ReferenceWindow& picture, const ReferenceWindow::Merge& merge) {
+Link link_of(const ReferenceWindow& window, const ReferenceWindow::Merge& merge) {
   Link link;
-  for (const Members& part : merge.parts) link.parts.push_back(picture.names(part));
+  for (const Members& part : merge.parts) link.parts.push_back(window.names(part));
   return link;
 }
 
-Link link_of(const ReferenceWindow& picture, const ReferenceWindow::Arrow& flow) {
-  return {{picture.names(flow.from), picture.names(flow.to)}, flow.delay};
+Link link_of(const ReferenceWindow& window, const ReferenceWindow::Arrow& flow) {
+  return {{window.names(flow.from), window.names(flow.to)}, flow.delay};
 }
 
 bool joins_lone_variables(const Link& link) {
@@ -55,8 +55,8 @@ class Losses {
 
   std::vector<Difference> find(const KnownGroups& known) {
     for (const auto& [name, members] : known) in_known_group(name, members);
-    for (const TopGroup& group : top_groups(with_.picture())) in_group(group);
-    for (const ReferenceWindow::Arrow& flow : with_.picture().flows) in_flow(link_of(with_.picture(), flow));
+    for (const TopGroup& group : top_groups(with_.window())) in_group(group);
+    for (const ReferenceWindow::Arrow& flow : with_.window().flows) in_flow(link_of(with_.window(), flow));
     return std::move(found_);
   }
 
@@ -64,8 +64,8 @@ class Losses {
 
   // Groups that are as tightly tied as before, but in other joint states.
   std::vector<Difference> changed_patterns() {
-    for (const ReferenceWindow::Merge& merge : with_.picture().merges) {
-      const Link link = link_of(with_.picture(), merge);
+    for (const ReferenceWindow::Merge& merge : with_.window().merges) {
+      const Link link = link_of(with_.window(), merge);
       const auto both = joins_lone_variables(link) ? measure(link) : std::nullopt;
       if (!both || both->first.bits > 2 * both->second.bits || both->second.bits > 2 * both->first.bits)
         continue;
@@ -84,10 +84,10 @@ class Losses {
  private:
   using Both = std::pair<JackknifeEstimate, JackknifeEstimate>;
 
-  static std::vector<TopGroup> top_groups(const ReferenceWindow& picture) {
+  static std::vector<TopGroup> top_groups(const ReferenceWindow& window) {
     std::vector<TopGroup> groups;
-    for (const ReferenceWindow::Merge& merge : picture.merges) {
-      if (merge.top_level) groups.push_back({merge.id, link_of(picture, merge).variables()});
+    for (const ReferenceWindow::Merge& merge : window.merges) {
+      if (merge.top_level) groups.push_back({merge.id, link_of(window, merge).variables()});
     }
     return groups;
   }
@@ -95,7 +95,7 @@ class Losses {
   // Nothing if a variable is absent from either window, or at rest.
   std::optional<Both> measure(const Link& link) {
     for (const std::string& name : link.variables()) {
-      if (with_.signal(name) == nullptr || lacking_.signal(name) == nullptr) return std::nullopt;
+      if (with_.encoder(name) == nullptr || lacking_.encoder(name) == nullptr) return std::nullopt;
       // A valve that seldom moves may just rest for a window. Only a lively signal can be said to have stuck.
       if (count_changes(lacking_.column(name)) < kChangesAtRest &&
           count_changes(with_.column(name)) < 5 * kChangesAtRest)
@@ -129,7 +129,7 @@ class Losses {
   void in_known_group(const std::string& name, Names members) {
     std::ranges::sort(members, natural_less);
     std::erase_if(members, [&](const std::string& member) {
-      return with_.signal(member) == nullptr || lacking_.signal(member) == nullptr;
+      return with_.encoder(member) == nullptr || lacking_.encoder(member) == nullptr;
     });
     if (members.size() < 2) return;
     Names left;
@@ -161,8 +161,8 @@ class Losses {
   // Events name only the variables of broken ties: a top-level group may also hold marginal members.
   void in_group(const TopGroup& group) {
     std::vector<Broken> broken;  // The last merge first.
-    for (const ReferenceWindow::Merge& merge : with_.picture().merges) {
-      const Link link = link_of(with_.picture(), merge);
+    for (const ReferenceWindow::Merge& merge : with_.window().merges) {
+      const Link link = link_of(with_.window(), merge);
       const auto both = overlap(link.parts.front(), group.members) ? lost(link) : std::nullopt;
       if (both) broken.insert(broken.begin(), {merge.id, link, *both});
     }
@@ -177,7 +177,7 @@ class Losses {
   bool around_merge(const Broken& broken, const TopGroup& group) {
     const Names members = broken.link.variables();
     Names stayed;
-    for (const TopGroup& other : top_groups(lacking_.picture())) {
+    for (const TopGroup& other : top_groups(lacking_.window())) {
       Names shared = common(group.members, other.members);
       if (shared.size() > stayed.size() && overlap(shared, members)) stayed = std::move(shared);
     }
@@ -213,10 +213,9 @@ class Losses {
 
   void in_flow(const Link& flow) {
     const auto still_reported = [&](const ReferenceWindow::Arrow& other) {
-      return runs_alongside(flow, link_of(lacking_.picture(), other));
+      return runs_alongside(flow, link_of(lacking_.window(), other));
     };
-    if (const auto both = lost(flow);
-        both && std::ranges::none_of(lacking_.picture().flows, still_reported)) {
+    if (const auto both = lost(flow); both && std::ranges::none_of(lacking_.window().flows, still_reported)) {
       add({.type = EventType::flow_vanished,
            .variables = flow.variables(),
            .from = flow.parts.front(),
@@ -234,13 +233,13 @@ class Losses {
       Column column = with_.column(name);
       const Column& other = lacking_.column(name);
       cells *= column.alphabet;
-      if (with_.signal(name)->coding != lacking_.signal(name)->coding || column.alphabet != other.alphabet ||
+      if (!with_.encoder(name)->has_same_bins(*lacking_.encoder(name)) || column.alphabet != other.alphabet ||
           cells > kMostPatternCells)
         return std::nullopt;
       column.symbols.insert(column.symbols.end(), other.symbols.begin(), other.symbols.end());
       members.push_back(std::move(column));
     }
-    Column side{std::vector<Symbol>(with_.picture().rows, 0), 2};
+    Column side{std::vector<Symbol>(with_.window().rows(), 0), 2};
     side.symbols.resize(row_count(members), 1);
     return jackknife_pattern_difference(members, side);
   }
@@ -289,7 +288,7 @@ Differences find_differences(LinkMeter& earlier, LinkMeter& later, const KnownGr
     gain.kind = Kind::gain;
     gain.event = undone(std::move(gain.event));
   }
-  pair_reversals(earlier.picture(), gains, found);
+  pair_reversals(earlier.window(), gains, found);
   found.insert(found.end(), gains.begin(), gains.end());
   std::ranges::move(Losses(earlier, later).changed_patterns(), std::back_inserter(found));
   return {std::move(found), losses.fading()};

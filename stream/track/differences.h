@@ -30,8 +30,6 @@ struct Difference {
   }
 };
 
-using KnownGroups = std::map<std::string, std::vector<std::string>>;
-
 struct Differences {
   std::vector<Difference> found;
   Names fading;  // In a tie or a flow that has weakened, whether or not it has gone.

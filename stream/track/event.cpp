@@ -66,11 +66,13 @@ std::string_view measure_of(EventType type) {
   return type >= EventType::flow_appeared ? "transfer_entropy" : "mutual_information";
 }
 
-std::string sentence_for(const Event& event) {
+std::string sentence_for(const Event& event, const WindowSpan& window) {
   const std::string from = listed(event.from);
   const std::string to = listed(event.to);
   const std::string_view leads = form(event.from, "leads", "lead");
-  const std::string lag = counted(event.delay, "snapshot");
+  std::string lag = counted(event.delay, "snapshot");
+  if (const auto duration = window.duration_of(event.delay))
+    lag += fmt::format(" ({})", duration_text(*duration));
   switch (event.type) {
     case EventType::appeared:
       return listed(event.variables) + " have started to move together.";

@@ -10,6 +10,7 @@
 
 #include "stream/record/names.h"
 #include "stream/track/level_watch.h"
+#include "stream/window/window.h"
 
 namespace shoal {
 
@@ -63,7 +64,7 @@ struct Event {
 // What `before` and `after` measure.
 std::string_view measure_of(EventType type);
 // One sentence for a person on call.
-std::string sentence_for(const Event& event);
+std::string sentence_for(const Event& event, const WindowSpan& window);
 // The event that takes this one back.
 Event undone(Event event);
 

@@ -18,35 +18,29 @@ constexpr std::size_t kFewestRows = 30;
 
 Names Link::variables() const { return std::accumulate(parts.begin(), parts.end(), Names{}, united); }
 
-LinkMeter::LinkMeter(const ReferenceWindow& picture, const FlowOptions& flow)
-    : picture_(picture), flow_(flow) {
-  for (const ReferenceWindow::Signal& signal : picture.signals) {
-    places_[signal.name] = static_cast<Variable>(frame_.size());
-    std::vector<Symbol> symbols(signal.symbols.begin(), signal.symbols.end());
-    symbols.resize(picture.rows);
-    frame_.push_back(make_column(std::move(symbols)));
-  }
+LinkMeter::LinkMeter(const ReferenceWindow& window, const FlowOptions& flow) : window_(window), flow_(flow) {
+  for (Variable place = 0; place < frame_.size(); ++place) places_[window.signals[place].name] = place;
 }
 
-const ReferenceWindow::Signal* LinkMeter::signal(std::string_view name) const {
+const Encoder* LinkMeter::encoder(std::string_view name) const {
   const auto place = places_.find(name);
-  return place == places_.end() ? nullptr : &picture_.signals[place->second];
+  return place == places_.end() ? nullptr : &window_.signals[place->second].encoder;
 }
 
 Column LinkMeter::state(const Names& names, std::size_t most_states) {
   Members members;
   for (const std::string& name : names) members.push_back(places_.at(name));
   if (members.size() == 1) return coarse_state(frame_, members, frame_[members.front()], most_states);
-  if (!window_) window_ = backend_->load(frame_, {});
+  if (!loaded_) loaded_ = backend_->load(frame_, {});
   Subsets joint;
   joint.add(members);
-  return coarse_state(frame_, members, window_->tables(joint).front().cells, most_states);
+  return coarse_state(frame_, members, loaded_->tables(joint).front().cells, most_states);
 }
 
 std::optional<JackknifeEstimate> LinkMeter::strength(const Link& link) {
   const Names all = link.variables();
   const auto present = [&](const std::string& name) { return places_.contains(name); };
-  if (picture_.rows < kFewestRows || !std::ranges::all_of(all, present)) return std::nullopt;
+  if (window_.rows() < kFewestRows || !std::ranges::all_of(all, present)) return std::nullopt;
   if (link.delay > 0) return flow(link);
   std::optional<JackknifeEstimate> weakest;
   for (const Names& part : std::span(link.parts).subspan(link.parts.size() == 2 ? 1 : 0)) {
@@ -59,7 +53,8 @@ std::optional<JackknifeEstimate> LinkMeter::strength(const Link& link) {
 
 std::optional<JackknifeEstimate> LinkMeter::flow(const Link& link) {
   return jackknife_transfer_entropy(state(link.parts.front(), kStatesInFlows),
-                                    state(link.parts.back(), kStatesInFlows), picture_.breaks, flow_);
+                                    state(link.parts.back(), kStatesInFlows), window_.observations.breaks,
+                                    flow_);
 }
 
 }  // namespace shoal

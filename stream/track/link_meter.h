@@ -29,13 +29,13 @@ struct Link {
   }
 };
 
-// Measures links in a picture, whether or not its own analysis found them.
+// Measures links in a window, whether or not its own analysis found them.
 class LinkMeter {
  public:
-  LinkMeter(const ReferenceWindow& picture, const FlowOptions& flow);
+  LinkMeter(const ReferenceWindow& window, const FlowOptions& flow);
 
-  [[nodiscard]] const ReferenceWindow& picture() const { return picture_; }
-  [[nodiscard]] const ReferenceWindow::Signal* signal(std::string_view name) const;
+  [[nodiscard]] const ReferenceWindow& window() const { return window_; }
+  [[nodiscard]] const Encoder* encoder(std::string_view name) const;  // Null if it is absent.
 
   // Nothing if a variable is absent, or the rows are too few. A flow is taken at its best delay.
   std::optional<JackknifeEstimate> strength(const Link& link);
@@ -46,12 +46,12 @@ class LinkMeter {
   Column state(const Names& names, std::size_t most_states);
   std::optional<JackknifeEstimate> flow(const Link& link);
 
-  const ReferenceWindow& picture_;
+  const ReferenceWindow& window_;
   FlowOptions flow_;
   std::map<std::string_view, Variable> places_;
-  Frame frame_;
+  const Frame& frame_ = window_.observations.frame;
   std::unique_ptr<Backend> backend_ = make_cpu_backend();
-  std::unique_ptr<LoadedFrame> window_;  // Loaded on first use.
+  std::unique_ptr<LoadedFrame> loaded_;  // Loaded on first use.
 };
 
 }  // namespace shoal

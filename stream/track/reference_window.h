@@ -11,17 +11,16 @@
 
 namespace shoal {
 
-// One window and what was found in it, kept small, for later windows to be compared with.
+// One window and what was found in it, for later windows to be compared with.
 struct ReferenceWindow {
-  struct Signal {
+  struct NamedEncoder {
     std::string name;
-    Encoder coding;
-    std::vector<std::uint8_t> symbols;  // Empty if it is constant. Symbols past 255 share the last.
+    Encoder encoder;
 
-    bool operator==(const Signal&) const = default;
+    bool operator==(const NamedEncoder&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(name, coding, symbols);
+      archive(name, encoder);
     }
   };
 
@@ -49,12 +48,12 @@ struct ReferenceWindow {
     }
   };
 
-  std::vector<Signal> signals;  // The frame's columns, then the constant variables.
-  std::size_t rows = 0;
-  std::vector<Row> breaks;  // Rows that do not follow the one before in time.
+  std::vector<NamedEncoder> signals;  // The analysed ones, then the constant ones.
+  Observations observations;          // A column for each of them.
   std::vector<Merge> merges;
   std::vector<Arrow> flows;
 
+  [[nodiscard]] std::size_t rows() const { return row_count(observations.frame); }
   [[nodiscard]] Names names(const Members& members) const;
   // Whether both have the same variables, coded in the same way but for the edges of their bins.
   [[nodiscard]] bool has_same_signals(const ReferenceWindow& other) const;
@@ -62,10 +61,10 @@ struct ReferenceWindow {
   bool operator==(const ReferenceWindow&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(signals, rows, breaks, merges, flows);
+    archive(signals, observations, merges, flows);
   }
 };
 
-ReferenceWindow take_picture(const Report& report, const Observations& observations);
+ReferenceWindow make_reference(const Report& report, const Observations& observations);
 
 }  // namespace shoal

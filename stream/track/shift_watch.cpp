@@ -24,7 +24,7 @@ std::string group_holding(const Names& names, const Report& report) {
 void add_shift(Event& event, const Levels& signal, const LevelShift& shift) {
   event.variables = united(event.variables, {signal.name});
   const auto unless_text = [&](const Moments& moments) {
-    return signal.is_text ? std::nullopt : std::optional(moments);
+    return signal.kind == Levels::Kind::text ? std::nullopt : std::optional(moments);
   };
   event.signals.push_back(
       {signal.name, unless_text(shift.before), unless_text(shift.after), shift.divergence});
@@ -59,7 +59,9 @@ std::optional<Event> ShiftWatch::follow(std::span<const Levels> signals, const R
     }
     if (!watched.watch || watched.learn_from.value_or(UINT64_MAX) <= window.first) {
       if (watched.watch && !shift) shift = watched.watch->moved_on(blocks(end_block - 1, 1));
-      watched = {LevelWatch::learn(blocks(first_block, end_block - first_block), block, signal.is_text), {}};
+      watched = {LevelWatch::learn(blocks(first_block, end_block - first_block), block,
+                                   signal.kind == Levels::Kind::text),
+                 {}};
     }
     if (shift) add_shift(event, signal, *shift);
   }

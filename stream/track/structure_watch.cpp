@@ -11,23 +11,23 @@ constexpr std::uint64_t kLastingParts = 10;
 
 }  // namespace
 
-std::vector<Event> StructureWatch::follow(ReferenceWindow picture, const WindowSummary& window,
-                                          const Names& shifted, const Settings& settings) {
+std::vector<Event> StructureWatch::follow(ReferenceWindow latest, const WindowSummary& window,
+                                          const Names& shifted, const TrackOptions& options) {
   std::vector<Event> events;
   if (reference_) {
-    LinkMeter earlier(*reference_, settings.analysis.flow);
-    LinkMeter now(picture, settings.analysis.flow);
-    auto [differences, fading] = find_differences(earlier, now, settings.known_groups);
+    LinkMeter earlier(*reference_, options.flow);
+    LinkMeter now(latest, options.flow);
+    auto [differences, fading] = find_differences(earlier, now, options.known);
     for (const Detection& known : announced_) {
       if (known.difference.kind == Difference::Kind::loss)
         fading = without(fading, known.difference.event.variables);
     }
     weigh(std::move(differences), united(fading, shifted), window, events);
-    if (!outdated_at_ && !picture.has_same_signals(*reference_)) outdated_at_ = window.last;
+    if (!outdated_at_ && !latest.has_same_signals(*reference_)) outdated_at_ = window.last;
     if (!renewal_due(window, !pending_.empty() || !fading.empty())) return events;
     settle_announced(now, window, events);
   }
-  reference_ = std::move(picture);
+  reference_ = std::move(latest);
   pending_.clear();
   outdated_at_.reset();
   return events;

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "config/settings.h"
 #include "stream/track/differences.h"
+#include "stream/track/options.h"
 #include "stream/track/reference_window.h"
 
 namespace shoal {
@@ -16,8 +16,8 @@ namespace shoal {
 class StructureWatch {
  public:
   // `shifted` are the signals whose levels have moved within this window.
-  std::vector<Event> follow(ReferenceWindow picture, const WindowSummary& window, const Names& shifted,
-                            const Settings& settings);
+  std::vector<Event> follow(ReferenceWindow latest, const WindowSummary& window, const Names& shifted,
+                            const TrackOptions& options);
 
   bool operator==(const StructureWatch&) const = default;
   template <class Archive>
@@ -26,6 +26,8 @@ class StructureWatch {
   }
 
  private:
+  friend struct Format1;
+
   struct Detection {
     Difference difference;
     std::uint64_t at = 0;  // The last snapshot of the window that first showed it, or announced it.

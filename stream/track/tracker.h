@@ -1,9 +1,9 @@
 #pragma once
 
-#include "config/settings.h"
 #include "stream/coding/coded_window.h"
 #include "stream/report/report.h"
 #include "stream/track/group_ids.h"
+#include "stream/track/options.h"
 #include "stream/track/shift_watch.h"
 #include "stream/track/structure_watch.h"
 
@@ -14,12 +14,12 @@ namespace shoal {
 class Tracker {
  public:
   // Fills in the report's group ids and events. Windows must come in order, but may be skipped.
-  void follow(Report& report, const CodedWindow& window, const Settings& settings) {
+  void follow(Report& report, const CodedWindow& window, const TrackOptions& options) {
     report.group_ids = ids_.assign(report);
     const std::optional<Event> shift =
-        settings.analysis.ordered ? shifts_.follow(window.levels, report) : std::nullopt;
-    report.events = structure_.follow(take_picture(report, window.observations), report.heading.window,
-                                      shifts_.unsettled(), settings);
+        options.ordered ? shifts_.follow(levels_of(window), report) : std::nullopt;
+    report.events = structure_.follow(make_reference(report, window.observations), report.heading.window,
+                                      shifts_.unsettled(), options);
     if (shift) report.events.push_back(*shift);
   }
 
@@ -30,6 +30,8 @@ class Tracker {
   }
 
  private:
+  friend struct Format1;
+
   GroupIds ids_;
   StructureWatch structure_;
   ShiftWatch shifts_;

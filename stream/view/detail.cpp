@@ -8,7 +8,7 @@
 namespace shoal {
 namespace {
 
-Trace trace_of(const Levels& levels, const WindowSummary& window, std::size_t stride) {
+Trace trace_of(const Levels& levels, std::size_t stride) {
   std::vector<double> values;
   for (std::size_t row = (levels.values.size() - 1) % stride; row < levels.values.size(); row += stride)
     values.push_back(levels.values[row]);
@@ -17,20 +17,17 @@ Trace trace_of(const Levels& levels, const WindowSummary& window, std::size_t st
   std::ranges::sort(seen);
   seen.erase(std::unique(seen.begin(), seen.end()), seen.end());
 
-  Trace trace{.name = levels.name, .points = std::vector(values.size(), Trace::kMissing)};
-  const auto analysed =
-      std::ranges::lower_bound(window.variables, levels.name, natural_less, &AnalysedVariable::name);
-  if (analysed != window.variables.end() && analysed->name == levels.name && analysed->coding.counter)
-    trace.kind = Trace::Kind::rate;
-  if (levels.is_text) trace.kind = Trace::Kind::text;
+  Trace trace{
+      .name = levels.name, .kind = levels.kind, .points = std::vector(values.size(), Trace::kMissing)};
+  const bool is_text = levels.kind == Levels::Kind::text;
   if (seen.empty()) return trace;
-  trace.low = levels.is_text ? 1 : seen.front();
-  trace.high = levels.is_text ? static_cast<double>(seen.size()) : seen.back();
+  trace.low = is_text ? 1 : seen.front();
+  trace.high = is_text ? static_cast<double>(seen.size()) : seen.back();
   const double half_range = trace.high / 2 - trace.low / 2;  // The whole may overflow.
   for (std::size_t i = 0; i < values.size(); ++i) {
     double value = values[i];
     if (!std::isfinite(value)) continue;
-    if (levels.is_text) value = static_cast<double>(std::ranges::upper_bound(seen, value) - seen.begin());
+    if (is_text) value = static_cast<double>(std::ranges::upper_bound(seen, value) - seen.begin());
     const double height = half_range > 0 ? (value / 2 - trace.low / 2) / half_range : 0;
     trace.points[i] = static_cast<std::uint8_t>(std::lround(Trace::kHighest * height));
   }
@@ -71,8 +68,9 @@ Detail make_detail(const Report& report, const CodedWindow& window) {
   detail.paired = choose_paired(report.findings, frame.size());
   detail.shared = shared_percents(frame, detail.paired);
   detail.bytes = sizeof detail + sizeof(Variable) * detail.paired.capacity() + detail.shared.size();
-  detail.traces.reserve(window.levels.size());
-  for (const Levels& levels : window.levels) {
+  const std::vector<Levels> all_levels = levels_of(window);
+  detail.traces.reserve(all_levels.size());
+  for (const Levels& levels : all_levels) {
     // What is set aside may be a serial number, which whoever sends the page on would not see in it.
     const auto names_it = [&](const Event& event) {
       return std::ranges::count(event.variables, levels.name) > 0;
@@ -80,7 +78,7 @@ Detail make_detail(const Report& report, const CodedWindow& window) {
     if (std::ranges::count(window.summary.set_aside, levels.name, &SetAside::name) > 0 &&
         std::ranges::none_of(report.events, names_it))
       continue;
-    detail.traces.push_back(trace_of(levels, window.summary, detail.stride));
+    detail.traces.push_back(trace_of(levels, detail.stride));
     detail.bytes += sizeof(Trace) + levels.name.size() + detail.traces.back().points.size();
   }
   return detail;

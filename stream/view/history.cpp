@@ -12,14 +12,14 @@ constexpr std::uint64_t kWorthOfAnEvent = 4;                        // In plain 
 }  // namespace
 
 void History::add(WindowView view) {
-  std::erase_if(views_, [&](const WindowView& held) { return held.last >= view.last; });
+  std::erase_if(views_, [&](const WindowView& held) { return held.window.last >= view.window.last; });
   if (!views_.empty() && *views_.back().roster == *view.roster) view.roster = views_.back().roster;
   views_.push_back(std::move(view));
   if (views_.size() > kMostViews) drop_a_view();
 }
 
 void History::forget_before(std::uint64_t snapshot) {
-  std::erase_if(views_, [&](const WindowView& held) { return held.last < snapshot; });
+  std::erase_if(views_, [&](const WindowView& held) { return held.window.last < snapshot; });
 }
 
 void History::fit(std::size_t most_bytes) {
@@ -67,7 +67,7 @@ std::size_t History::least_missed(bool of_details) const {
   std::pair<bool, std::uint64_t> least_worth{views_[least].events > 0, UINT64_MAX};
   for (std::size_t i = 1; i + 1 < held.size(); ++i) {
     const bool has_events = views_[held[i]].events > 0;
-    const std::uint64_t gap = views_[held[i + 1]].last - views_[held[i - 1]].last;
+    const std::uint64_t gap = views_[held[i + 1]].window.last - views_[held[i - 1]].window.last;
     const std::pair worth = of_details ? std::pair(false, has_events ? kWorthOfAnEvent * gap : gap)
                                        : std::pair(has_events != (eventful > kMostEventful), gap);
     if (worth >= least_worth) continue;

@@ -4,15 +4,11 @@
 
 #include <array>
 #include <cmath>
-#include <nlohmann/json.hpp>
+
+#include "stream/report/json.h"
 
 namespace shoal {
 namespace {
-
-using Json = nlohmann::json;
-
-// A file's name may be any bytes.
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 WindowView::Text kept(const Json& json) {
   std::string text = dump(json);
@@ -31,25 +27,31 @@ Json roster_json(const WindowSummary& window) {
 }
 
 Json outline_json(const Report& report, std::optional<std::int64_t> reported) {
-  Json json = {{"first", report.heading.window.first},
-               {"last", report.heading.window.last},
-               {"reported", reported ? Json(*reported) : Json()},
+  const WindowSpan& window = report.heading.window;
+  Json json = window_json(window);
+  json.update({{"reported", or_null(reported)},
                {"groups", Json::array()},
                {"flows", Json::array()},
                {"events", Json::array()},
-               {"caveats", report.heading.caveats}};
+               {"caveats", report.heading.caveats}});
   for (std::size_t i = 0; const Group& group : report.findings.groups) {
     json["groups"].push_back({{"id", report.group_ids[i++]},
                               {"members", group.subset.variables},
                               {"strength", rounded(group.subset.rescaled_integration.value_or(0))}});
   }
   for (const Flow& flow : report.findings.flows) {
-    json["flows"].push_back(
-        {{"from", flow.from}, {"to", flow.to}, {"delay", flow.delay}, {"te", rounded(flow.te)}});
+    json["flows"].push_back({{"from", flow.from},
+                             {"to", flow.to},
+                             {"delay", flow.delay},
+                             {"delay_seconds", seconds_json(window.duration_of(flow.delay))},
+                             {"te", rounded(flow.te)}});
   }
   for (const Event& event : report.events) {
-    json["events"].push_back(
-        {{"type", name_of(event.type)}, {"message", sentence_for(event)}, {"variables", event.variables}});
+    json["events"].push_back({{"type", name_of(event.type)},
+                              {"snapshot", window.last},
+                              {"time", time_json(window.last_at)},
+                              {"message", sentence_for(event, window)},
+                              {"variables", event.variables}});
   }
   return json;
 }
@@ -68,8 +70,7 @@ std::string trace_json(const Trace& trace) {
 }  // namespace
 
 WindowView make_view(const Report& report, const CodedWindow& window, std::optional<std::int64_t> reported) {
-  return {.first = window.summary.first,
-          .last = window.summary.last,
+  return {.window = window.summary,
           .events = report.events.size(),
           .roster = kept(roster_json(window.summary)),
           .outline = kept(outline_json(report, reported)),
@@ -84,7 +85,8 @@ std::string to_json(const Overview& overview) {
     systems.push_back({{"name", system.name},
                        {"state", kStates.at(static_cast<std::size_t>(system.condition))},
                        {"warm_up", rounded(system.warm_up)},
-                       {"last", system.last ? Json(*system.last) : Json()},
+                       {"last", system.last ? Json(system.last->snapshot) : Json()},
+                       {"last_at", time_json(system.last.value_or(Moment()).time)},
                        {"revision", system.revision}});
     if (!system.failure.empty()) systems.back()["failure"] = system.failure;
   }
@@ -108,11 +110,12 @@ std::string timeline_json(const std::string& system, const History& history) {
 
 std::string detail_json(const WindowView& view) {
   const Detail& detail = *view.detail;
+  std::string window = dump(window_json(view.window));
+  window.pop_back();
   std::vector<std::string> traces;
   for (const Trace& trace : detail.traces) traces.push_back(trace_json(trace));
-  return fmt::format(R"({{"first":{},"last":{},"stride":{},"signals":[{}],"paired":[{}],"shared":[{}]}})",
-                     view.first, view.last, detail.stride, fmt::join(traces, ","),
-                     fmt::join(detail.paired, ","), fmt::join(detail.shared, ","));
+  return fmt::format(R"({},"stride":{},"signals":[{}],"paired":[{}],"shared":[{}]}})", window, detail.stride,
+                     fmt::join(traces, ","), fmt::join(detail.paired, ","), fmt::join(detail.shared, ","));
 }
 
 std::string error_json(const std::string& message) { return dump({{"error", message}}); }

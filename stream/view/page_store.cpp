@@ -9,14 +9,15 @@ PageStore::Pin PageStore::add(const std::string& system, WindowView view, bool b
   const std::scoped_lock lock(mutex_);
   Pin pin;
   Entry& entry = enter(system, pin);
-  if (entry.changed_at >= view.last) entry.changed_at.reset();
-  if (view.events > 0) entry.changed_at = view.last;
-  const Condition calm_or_not = entry.changed_at >= view.first ? Condition::changed : Condition::steady;
+  if (entry.changed_at >= view.window.last) entry.changed_at.reset();
+  if (view.events > 0) entry.changed_at = view.window.last;
+  const Condition calm_or_not =
+      entry.changed_at >= view.window.first ? Condition::changed : Condition::steady;
   entry.listing = {.name = system,
                    .condition = behind ? Condition::behind : calm_or_not,
-                   .last = view.last,
+                   .last = view.window.end(),
                    .revision = ++revision_};
-  entry.history.forget_before(view.last - std::min(view.last, horizon_));
+  entry.history.forget_before(view.window.last - std::min(view.window.last, horizon_));
   entry.history.add(std::move(view));
   entry.history.fit(share_of(system));
   return pin;

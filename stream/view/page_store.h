@@ -21,8 +21,8 @@ struct Listing {
   std::string name;
   Condition condition = Condition::warming_up;
   double warm_up = 1;
-  std::optional<std::uint64_t> last{};  // Of its latest window.
-  std::uint64_t revision = 0;           // Changes with its history.
+  std::optional<Moment> last{};  // Of its latest window.
+  std::uint64_t revision = 0;    // Changes with its history.
   std::string failure{};
 };
 

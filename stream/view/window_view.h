@@ -13,12 +13,11 @@ namespace shoal {
 
 // One signal at a few moments of a window, a byte for each.
 struct Trace {
-  enum class Kind : std::uint8_t { number, rate, text };
   static constexpr std::uint8_t kHighest = 250;
   static constexpr std::uint8_t kMissing = 255;
 
   std::string name;
-  Kind kind = Kind::number;
+  Levels::Kind kind = Levels::Kind::number;
   double low = 0;   // What point 0 stands for,
   double high = 0;  // and kHighest. Texts are numbered from 1.
   std::vector<std::uint8_t> points;
@@ -42,8 +41,7 @@ struct Detail {
 struct WindowView {
   using Text = std::shared_ptr<const std::string>;
 
-  std::uint64_t first = 0;
-  std::uint64_t last = 0;
+  WindowSpan window;
   std::size_t events = 0;
   Text roster;   // A JSON object of its variables, which seldom change.
   Text outline;  // A JSON object of its groups, flows and events.

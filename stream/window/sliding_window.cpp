@@ -6,8 +6,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "stream/coding/policies.h"
-
 namespace shoal {
 
 bool SlidingWindow::has_same_names(const Snapshot& snapshot) const {
@@ -17,8 +15,8 @@ bool SlidingWindow::has_same_names(const Snapshot& snapshot) const {
                                                  });
 }
 
-Status SlidingWindow::rearrange_for(const Snapshot& snapshot, const Settings& settings) {
-  const Limits& limits = settings.limits;
+Status SlidingWindow::rearrange_for(const Snapshot& snapshot, const WindowOptions& options) {
+  const Limits& limits = options.limits;
   if (snapshot.size() > limits.variables) return too_many_variables(limits);
   std::unordered_map<std::string_view, std::size_t> places;
   for (const Field& field : snapshot) {
@@ -40,7 +38,7 @@ Status SlidingWindow::rearrange_for(const Snapshot& snapshot, const Settings& se
   }
   run_place_.reset();
   for (std::size_t i = 0; i < snapshot.size(); ++i) {
-    if (!snapshot[i].name.empty() && snapshot[i].name == settings.input.run_column) run_place_ = i;
+    if (!snapshot[i].name.empty() && snapshot[i].name == options.run_column) run_place_ = i;
     arranged[i].name = snapshot[i].name;
     arranged[i].ring.resize(held_);  // A new variable was missing until now.
   }
@@ -49,105 +47,83 @@ Status SlidingWindow::rearrange_for(const Snapshot& snapshot, const Settings& se
   return {};
 }
 
-Status SlidingWindow::add(const Snapshot& snapshot, const Settings& settings) {
-  if (!settings.window.size && held_ == kMaxRows) {
+Status SlidingWindow::add(const Snapshot& snapshot, std::optional<Time> time, const WindowOptions& options) {
+  if (!options.size && held_ == kMaxRows) {
     return Refusal{Cause::limit,
                    fmt::format("a window holds at most {}; set window.size", counted(kMaxRows, "row"))};
   }
   if (!has_same_names(snapshot)) {
-    if (Status status = rearrange_for(snapshot, settings); !status.ok()) return status;
+    if (Status status = rearrange_for(snapshot, options); !status.ok()) return status;
   }
-  const std::size_t capacity = settings.window.size.value_or(kMaxRows) + 1;
+  const bool timed = time || !times_.empty();
+  if (timed) times_.resize(held_, kNoTime);
+
+  const std::size_t capacity = options.size.value_or(kMaxRows) + 1;
   const bool grows = held_ < capacity;
   const std::size_t place = grows ? held_++ : oldest_++;
   if (oldest_ == capacity) oldest_ = 0;
-  for (std::size_t i = 0, count = series_.size(); i < count; ++i) {
-    std::vector<Value>& ring = series_[i].ring;
-    const Value value = i < snapshot.size() ? snapshot[i].value : Value();
+  const auto put = [&](auto& ring, auto item) {
     if (!grows) {
-      ring[place] = value;
-      continue;
+      ring[place] = item;
+      return;
     }
     if (ring.size() == ring.capacity()) ring.reserve(std::min(capacity, 4 * held_));
-    ring.push_back(value);
-  }
+    ring.push_back(item);
+  };
+  for (std::size_t i = 0, count = series_.size(); i < count; ++i)
+    put(series_[i].ring, i < snapshot.size() ? snapshot[i].value : Value());
+  if (timed) put(times_, time.value_or(kNoTime));
   ++next_;
 
   const Value run = run_place_ ? snapshot[*run_place_].value : Value();
   if (std::exchange(run_, run) != run) mark_break();
   if (!breaks_.empty() && next_ - breaks_.front() == capacity) breaks_.pop_front();
+  // A variable that no snapshot of a window names has left, and frees its place under the limit.
+  if (series_.size() > named_ && is_due(options)) {
+    const auto has_left = [&](const Series& series) { return series.named_until + *options.size <= next_; };
+    series_.erase(
+        std::remove_if(series_.begin() + static_cast<std::ptrdiff_t>(named_), series_.end(), has_left),
+        series_.end());
+  }
   return {};
 }
 
 void SlidingWindow::mark_break() {
-  if (held_ > 1 && (breaks_.empty() || breaks_.back() != next_ - 1)) breaks_.push_back(next_ - 1);
+  if (held_ > 1 && !ends_in_break()) breaks_.push_back(next_ - 1);
 }
 
 std::size_t SlidingWindow::bytes() const {
-  std::size_t total = sizeof(*this) + breaks_.size() * sizeof(std::uint64_t);
+  std::size_t total = sizeof(*this) + breaks_.size() * sizeof(std::uint64_t) + times_.size() * sizeof(Time);
   for (const Series& series : series_) total += sizeof(series) + series.name.size() + held_ * sizeof(Value);
   return total;
 }
 
-bool SlidingWindow::window_due(const WindowSettings& window) const {
-  if (!window.size || held_ < *window.size) return false;
-  const std::uint64_t first = next_ - *window.size;
-  return first % window.hop_or_default() == 0 && (first == 0 || held_ > *window.size);
+bool SlidingWindow::is_due(const WindowOptions& options) const {
+  if (!options.size || held_ < *options.size) return false;
+  const std::uint64_t first = next_ - *options.size;
+  return first % options.hop == 0 && (first == 0 || held_ > *options.size);
 }
 
-Signal SlidingWindow::latest(Series& series, const WindowSettings& window) {
-  if (!window.size) return {.values = std::move(series.ring), .earlier = std::nullopt, .breaks = {}};
-  Signal signal{.values = std::vector<Value>(held_), .earlier = std::nullopt, .breaks = {}};
-  std::ranges::rotate_copy(series.ring, series.ring.begin() + static_cast<std::ptrdiff_t>(oldest_),
-                           signal.values.begin());
-  if (held_ > *window.size) {
-    signal.earlier = signal.values.front();
-    signal.values.erase(signal.values.begin());
-  }
-  return signal;
+// A ring's last rows, oldest first.
+template <class T>
+std::vector<T> SlidingWindow::latest(std::vector<T>& ring, std::size_t rows, const WindowOptions& options) {
+  if (!options.size || ring.empty()) return std::move(ring);
+  std::vector<T> items(held_);
+  std::ranges::rotate_copy(ring, ring.begin() + static_cast<std::ptrdiff_t>(oldest_), items.begin());
+  items.erase(items.begin(), items.end() - static_cast<std::ptrdiff_t>(rows));
+  return items;
 }
 
-std::vector<Row> SlidingWindow::breaks_since(std::uint64_t first) const {
-  std::vector<Row> rows;
-  rows.reserve(breaks_.size());
-  for (const std::uint64_t number : breaks_) rows.push_back(static_cast<Row>(number - first));
-  return rows;
-}
-
-std::shared_ptr<const Window> SlidingWindow::raw_window(const Settings& settings) {
-  auto window = std::make_shared<Window>();
-  window->size = settings.window.size.value_or(held_);
-  window->first = next_ - window->size;
-  window->breaks = breaks_since(window->first);
-  for (std::size_t i = 0; i < series_.size(); ++i) {
-    Series& series = series_[i];
-    const bool left = i >= named_ && series.named_until <= window->first;
-    if (left || unusable_by_name(series.name, settings) == Unusable::run_column) continue;
-    window->variables.push_back({series.name, latest(series, settings.window)});
-    window->variables.back().signal.breaks = window->breaks;
-  }
-  std::ranges::sort(window->variables, natural_less, &NamedSignal::name);
-  return window;
-}
-
-CodedWindow SlidingWindow::cut_window(const Settings& settings) {
-  const std::size_t size = settings.window.size.value_or(held_);
-  const std::uint64_t first = next_ - size;
-  // A variable that no snapshot of the window names has left, and frees its place under the limit.
-  series_.erase(std::remove_if(series_.begin() + static_cast<std::ptrdiff_t>(named_), series_.end(),
-                               [&](const Series& series) { return series.named_until <= first; }),
-                series_.end());
-  if (settings.window.raw_only) return {{}, {}, {}, raw_window(settings)};
-
-  const std::vector<Row> breaks = breaks_since(first);
-  std::vector<UncodedVariable> variables;
-  variables.reserve(series_.size());
+Window SlidingWindow::cut(const WindowOptions& options) {
+  const std::size_t rows = std::min(held_, options.size.value_or(held_));
+  Window window{.first = next_ - rows, .rows = rows, .times = latest(times_, rows, options)};
+  for (const std::uint64_t number : breaks_) window.breaks.push_back(static_cast<Row>(number - window.first));
   for (Series& series : series_) {
-    variables.push_back({series.name, latest(series, settings.window), &series.coding});
-    variables.back().signal.breaks = breaks;
+    const std::optional<Value> earlier = held_ > rows ? std::optional(series.ring[oldest_]) : std::nullopt;
+    window.signals.push_back(
+        {.name = series.name, .values = latest(series.ring, rows, options), .earlier = earlier});
   }
-  CodedWindow window = code_window(first, size, breaks, variables, settings);
-  if (settings.published.any() && settings.window.size) window.raw = raw_window(settings);
+  std::ranges::sort(window.signals, natural_less, &Signal::name);
   return window;
 }
 

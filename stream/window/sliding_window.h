@@ -7,32 +7,30 @@
 #include <string>
 #include <vector>
 
-#include "config/settings.h"
-#include "stream/coding/coded_window.h"
 #include "stream/record/record.h"
+#include "stream/window/options.h"
+#include "stream/window/window.h"
 
 namespace shoal {
 
-// Everything about one system that decides its later windows, as a plain value: a copy that is fed the
-// same snapshots, under the same settings, cuts the same windows.
+// A system's latest snapshots, as a plain value: a copy that is fed the same snapshots, under the same
+// options, cuts the same windows.
 class SlidingWindow {
  public:
   // A refused snapshot changes nothing.
-  Status add(const Snapshot& snapshot, const Settings& settings);
+  Status add(const Snapshot& snapshot, std::optional<Time> time, const WindowOptions& options);
 
   // Says that the last snapshot does not follow on from the one before, so that no change or transition is
   // measured between them. add() calls it at a new run.
   void mark_break();
+  bool ends_in_break() const { return !breaks_.empty() && breaks_.back() == next_ - 1; }
 
-  // Whether the last snapshot completed a window. Never, if the window has no size.
-  bool window_due(const WindowSettings& window) const;
+  // Whether the last snapshot completed a hop. Never, if the window has no size.
+  bool is_due(const WindowOptions& options) const;
 
-  // Codes the latest window or, if the window has no size, all that was added. That is then given up
-  // instead of copied, so only one such window can be cut.
-  CodedWindow cut_window(const Settings& settings);
-
-  // The same window, uncoded.
-  std::shared_ptr<const Window> raw_window(const Settings& settings);
+  // The latest window or, if windows have no size, all that was added. That is then given up instead of
+  // copied, so only one such window can be cut.
+  Window cut(const WindowOptions& options);
 
   std::uint64_t next() const { return next_; }
   std::size_t held() const { return held_; }
@@ -41,29 +39,31 @@ class SlidingWindow {
   bool operator==(const SlidingWindow&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(series_, named_, next_, held_, oldest_, breaks_, run_place_, run_);
+    archive(series_, times_, named_, next_, held_, oldest_, breaks_, run_place_, run_);
   }
 
  private:
+  friend struct Format1;
+
   struct Series {
     std::string name;
-    std::vector<Value> ring;  // `held_` values: a window, and the one before it that changes need.
-    Encoder coding;
+    std::vector<Value> ring;        // `held_` values: a window, and the one before it that changes need.
     std::uint64_t named_until = 0;  // Once absent: one past the last snapshot that had it.
 
     bool operator==(const Series&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(name, ring, coding, named_until);
+      archive(name, ring, named_until);
     }
   };
 
   bool has_same_names(const Snapshot& snapshot) const;
-  Status rearrange_for(const Snapshot& snapshot, const Settings& settings);
-  Signal latest(Series& series, const WindowSettings& window);
-  std::vector<Row> breaks_since(std::uint64_t first) const;
+  Status rearrange_for(const Snapshot& snapshot, const WindowOptions& options);
+  template <class T>
+  std::vector<T> latest(std::vector<T>& ring, std::size_t rows, const WindowOptions& options);
 
   std::vector<Series> series_;  // The last snapshot's variables in its order, then the absent ones.
+  std::vector<Time> times_;     // A ring too, once a snapshot has had a time.
   std::size_t named_ = 0;       // Variables in the last snapshot.
   std::uint64_t next_ = 0;
   std::size_t held_ = 0;

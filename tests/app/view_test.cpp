@@ -10,7 +10,7 @@ Report report_on(const std::vector<std::string>& names) {
   report.heading.system = "line-4";
   report.heading.window.last = 999;
   for (const std::string& name : names)
-    report.heading.window.variables.push_back({.name = name, .coding = {}});
+    report.heading.window.variables.push_back({.name = name, .encoder = {}});
   return report;
 }
 

@@ -2,6 +2,7 @@
 
 #include <simdjson.h>
 
+#include "config/step_options.h"
 #include "stream/decode/decoder.h"
 #include "stream/decode/file_reader.h"
 #include "stream/pipeline/system_stream.h"
@@ -42,12 +43,12 @@ void messages(benchmark::State& state, const Writer& writer) {
   if (writer.single_readings) settings.input.interval = kSecond;
   const auto decoder = make_decoder(settings);
   SystemStream stream;
-  std::vector<CodedWindow> windows;
+  const StreamOptions options = stream_options(settings);
   each_message(
       state, writer, [&] { stream = {}; },
       [&](const std::string& message) {
         for (const Record& record : Records(std::get<Records>(decoder->decode({"key", message}))))
-          stream.add(record, settings, windows);
+          benchmark::DoNotOptimize(stream.add(record, options, {}));
       });
 }
 
@@ -67,11 +68,11 @@ void csv_file(benchmark::State& state, Symbol symbols) {
   const Scratch scratch;
   const std::string path = scratch.write("table.csv", content);
   const Settings settings;
-  std::vector<CodedWindow> windows;
+  const StreamOptions options = stream_options(settings);
   for ([[maybe_unused]] const auto round : state) {
     FileReader reader(path, settings);
     SystemStream stream;
-    while (const Record* record = reader.next()) stream.add(*record, settings, windows);
+    while (const Record* record = reader.next()) benchmark::DoNotOptimize(stream.add(*record, options, {}));
   }
   state.SetBytesProcessed(state.iterations() * std::ssize(content));
 }

@@ -120,24 +120,33 @@ class Output(unittest.TestCase):
         report = self.reports[0]
         wrong = [without(report, key) for key in report]
         wrong += [report | change for change in (
-            {"schema": "shoal.report/2"}, {"extra": 1}, {"window": {"first": -1, "last": 5}},
-            {"groups": [report["groups"][0] | {"p": 2}]}, {"groups": [report["groups"][0] | {"extra": 1}]},
-            {"subsets": [report["groups"][0]]}, {"flows": [report["flows"][0] | {"delay": 0}]},
-            {"events": [{"type": "appeared"}]}, {"known": [report["known"][-1] | {"extra": 1}]})]
+            {"schema": "shoal.report/2"}, {"window": {"first": -1, "last": 5}},
+            {"groups": [report["groups"][0] | {"p": 2}]},
+            {"window": report["window"] | {"last_at": "noon"}}, {"flows": [report["flows"][0] | {"delay": 0}]},
+            {"events": [{"type": "appeared"}]})]
         for field in "groups", "flows", "subsets", "known", "set_aside":
             wrong += [report | {field: [without(item, key)]} for item in report[field][-1:] for key in item]
         schema = validator("report")
         for document in wrong:
             self.assertFalse(schema.is_valid(document), json.dumps(document))
 
+    def test_fields_of_later_releases_are_accepted(self) -> None:
+        def extended(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: extended(inner) for key, inner in value.items()} | {"extra": 1}
+            return [extended(item) for item in value] if isinstance(value, list) else value
+
+        for report in self.reports:
+            validator("report").validate(extended(report))
+
     def test_wrong_events_are_refused(self) -> None:
         schema = validator("event")
-        heading = {"schema": "shoal.event/1", "system": "s", "window": {"first": 0, "last": 9}}
+        heading = {"schema": "shoal.event/1", "system": "s", "window": self.reports[0]["window"]}
         for listed in self.every("events"):
             event = heading | listed
             schema.validate(event)
             wrong = [without(event, key) for key in event]
-            wrong += [event | {key: "other"} for key in ("type", "measure", "before", "variables", "extra")]
+            wrong += [event | {key: "other"} for key in ("type", "measure", "before", "variables", "time")]
             for document in wrong:
                 self.assertFalse(schema.is_valid(document), json.dumps(document))
 

@@ -74,6 +74,6 @@ def eventful_snapshots() -> str:
         held += noise(0, 1) if step % 3 == 0 else 0
         snapshot: dict[str, Any] = {name: value + noise(0, 0.2) for name, value in signals.items()}
         snapshot.update(held=held, total=step + noise(0, 0.1), mode="jam" if late or noise(0, 1) > 1 else "go",
-                        firmware="4.2", id=step)
+                        firmware="4.2", id=step, time=1_700_000_000 + 10 * step)
         lines.append(json.dumps(snapshot) + "\n")
     return "".join(lines)

@@ -12,7 +12,9 @@ TEST_CASE("rank gives the figures of a known system, from standard input") {
   Process shoal({"--set", "structure.index=ri", "rank", "-", "--top", "20"},
                 "a,b,c,d\n0,0,0,0\n0,1,1,0\n1,0,1,1\n1,1,0,1\n");
   REQUIRE(shoal.wait() == 0);
-  CHECK_THAT(shoal.output(), ContainsSubstring(R"("window":{"first":0,"last":3},"evaluated":10,)"));
+  CHECK_THAT(
+      shoal.output(),
+      ContainsSubstring(R"("window":{"first":0,"last":3,"first_at":null,"last_at":null},"evaluated":10,)"));
   CHECK_THAT(shoal.output(),
              ContainsSubstring(R"({"variables":["a","d"],"entropy":1.0,"integration":1.0,)"
                                R"("rescaled_integration":1.0,"mutual_information":1.0,"ri":1.0,)"));

@@ -70,7 +70,7 @@ TEST_CASE("over TLS and SASL, a wrong password and each missing right are named,
   CHECK(replica->comes_to_show("shoal_reports_total 2"));
   keeps_secret(*replica, ApacheKafka::kPassword);
   CHECK(replica->stop() == 0);
-  CHECK(secure.by_key("reports")["east"] == analyze("east", rows, kWindows));
+  CHECK(undated(secure.by_key("reports")["east"]) == analyze("east", rows, kWindows));
 }
 
 TEST_CASE("state outlives the input, and what is lost or unusable is named") {
@@ -99,7 +99,7 @@ TEST_CASE("state outlives the input, and what is lost or unusable is named") {
   CHECK(second.comes_to_show("shoal_reports_total 5"));
   CHECK(second.metric("shoal_lost_offsets_total") == 7);
   CHECK(second.comes_to_log("lost offsets 550 to 556"));
-  CHECK(kept.by_key("reports")["east"] == analyze("east", rows, kWindows));
+  CHECK(undated(kept.by_key("reports")["east"]) == analyze("east", rows, kWindows));
   kept.send("east", rows, 0, 500);
   CHECK(eventually([&] { return kafka.admin().range_of(store).value_or(Range()).begin > 0; }));
   CHECK(second.comes_to_show("shoal_reports_total 10"));
@@ -115,7 +115,7 @@ TEST_CASE("state outlives the input, and what is lost or unusable is named") {
   Replica fresh = kept.serve(kWindows + Words{"daemon={unusable_state: discard, expire_after: 2s}"});
   CHECK(fresh.comes_to_show("shoal_reports_total 1"));
   CHECK(fresh.metric("shoal_discarded_states_total") == 1);
-  CHECK(kept.by_key("reports")["east"].back() == analyze("east", rows, kWindows).front());
+  CHECK(undated(kept.by_key("reports")["east"]).back() == analyze("east", rows, kWindows).front());
   CHECK(fresh.comes_to_show("shoal_expired_systems_total 1"));
   CHECK(fresh.comes_to_show("shoal_systems 0"));
   CHECK_THAT(fresh.get("/metrics"), !ContainsSubstring("east"));
@@ -156,7 +156,7 @@ TEST_CASE("a long restore is alive but not ready, and neither it nor a topic mad
   CHECK(second.comes_to_show("shoal_reports_total 2"));
   CHECK(second.metric("shoal_input_rewinds_total") == 1);
   CHECK(second.stop() == 0);
-  CHECK(anew.by_key("reports")["east"] == analyze("east", rows, kWindows));
+  CHECK(undated(anew.by_key("reports")["east"]) == analyze("east", rows, kWindows));
 }
 
 TEST_CASE("unkeyed input is analysed whole, a revoked partition's metrics go, and a large report is noted") {

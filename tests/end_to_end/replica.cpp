@@ -4,6 +4,7 @@
 #include <cmath>
 #include <csignal>
 #include <iostream>
+#include <regex>
 
 namespace shoal::testing {
 
@@ -78,6 +79,12 @@ Words analyze(const std::string& system, const Rows& rows, const Words& settings
   Process shoal(with_settings({"analyze", scratch.write(system + ".csv", rows.csv)}, settings));
   if (shoal.wait() != 0) throw std::runtime_error(shoal.errors());
   return lines_of(shoal.output());
+}
+
+Words undated(Words messages) {
+  const std::regex dated(R"re(("(time|\w+_at|delay_seconds)":)("[^"]*"|[-+.e\d]+))re");
+  for (std::string& message : messages) message = std::regex_replace(message, dated, "$1null");
+  return messages;
 }
 
 std::map<std::string, Words> by_key(const std::string& brokers, const std::string& topic) {

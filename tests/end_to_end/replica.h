@@ -36,6 +36,9 @@ class Replica : public Process {
 // The reports that `shoal analyze` gives.
 Words analyze(const std::string& system, const Rows& rows, const Words& settings);
 
+// Messages as they would be without Kafka's clock, like those of a file that has no times.
+Words undated(Words messages);
+
 std::map<std::string, Words> by_key(const std::string& brokers, const std::string& topic);
 
 }  // namespace shoal::testing

@@ -72,8 +72,9 @@ TEST_CASE("interleaved systems give their files' reports, and junk goes to the r
   }
   REQUIRE(server.stop() == 0);
 
-  CHECK(kafka.reports("east") == analyze("east", east, settings));
-  CHECK(kafka.reports("west") == analyze("west", west, settings));
+  CHECK(undated(kafka.reports("east")) == analyze("east", east, settings));
+  CHECK(undated(kafka.reports("west")) == analyze("west", west, settings));
+  CHECK_THAT(kafka.reports("east").at(0), ContainsSubstring(R"("last_at":"20)"));
   const std::vector<Stored> rejects = read_topic(kafka.broker.address(), "shoal.rejects");
   REQUIRE(rejects.size() == 3);
   CHECK(rejects[0].key == "east");
@@ -108,7 +109,7 @@ TEST_CASE("after a restart and an outage, the reports are those of one unbroken 
 
   kafka.send("east", rows, 650, 900);
   CHECK(second.comes_to_show("shoal_reports_total 5"));
-  CHECK(kafka.reports("east") == analyze("east", rows, settings));
+  CHECK(undated(kafka.reports("east")) == analyze("east", rows, settings));
   CHECK(read_topic(kafka.broker.address(), "shoal.rejects").size() == 1);
 
   rd_kafka_mock_broker_set_down(kafka.broker.cluster(), 1);

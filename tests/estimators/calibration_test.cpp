@@ -98,12 +98,12 @@ TEST_CASE("windows share a calibration unless their signals have changed charact
   Random random(5);
   const Frame earlier = strangers(random, 10, 500);
   Frame later = strangers(random, 10, 500);
-  CHECK(can_share_calibration(earlier, later));
-  CHECK_FALSE(can_share_calibration(earlier, rows_of(later, 0, 350)));
+  CHECK(can_share_calibration(traits_of(earlier), traits_of(later)));
+  CHECK_FALSE(can_share_calibration(traits_of(earlier), traits_of(rows_of(later, 0, 350))));
   later[0] = sticky(random, 500, 3, 0.1);
-  CHECK(can_share_calibration(earlier, later));
+  CHECK(can_share_calibration(traits_of(earlier), traits_of(later)));
   later[2] = noise(random, 500, 2);
-  CHECK_FALSE(can_share_calibration(earlier, later));
+  CHECK_FALSE(can_share_calibration(traits_of(earlier), traits_of(later)));
 }
 
 TEST_CASE("the exchange is exact where rows differ in only a few places") {

@@ -33,13 +33,13 @@ void check(const Record& record) {
   require(is_printable(record.system));
   Record copy;
   const std::string bytes = encode_record(record);
-  require(!decode_record(bytes, copy) && encode_record(copy) == bytes);
+  require(decode_record(bytes, "", copy).ok() && encode_record(copy) == bytes);
   for (const Field& field : record.fields) require(is_utf8(field.name) && stable_hash(field.text) != 1);
 }
 
 void fuzz(std::string_view input) {
   if (mode == "record") {
-    if (Record record; !decode_record(input, record) && is_printable(record.system)) check(record);
+    if (Record record; decode_record(input, "", record).ok() && is_printable(record.system)) check(record);
     return;
   }
   if (input.empty()) return;

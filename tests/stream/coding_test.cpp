@@ -5,12 +5,11 @@
 #include <random>
 #include <set>
 
+#include "stream/coding/missing.h"
 #include "tests/support/catch.h"
 
 namespace shoal {
 namespace {
-
-using Symbols = std::vector<Symbol>;
 
 Signal signal_of(const std::vector<double>& numbers) {
   Signal signal;
@@ -41,14 +40,17 @@ Signal cycling(std::size_t distinct) {
 
 struct Coder {
   CodingRule rule;
-  Encoder coding;
+  Encoder encoder;
   bool ordered = true;
 
-  CodedSignal operator()(const Signal& signal) { return code_signal(signal, rule, ordered, coding); }
-  Method method_for(const Signal& signal) { return (*this)(signal), coding.method; }
+  CodedSignal operator()(Signal signal) {
+    drop_stand_ins(signal, rule.method);
+    return encoder.fit(signal, {}, rule, ordered);
+  }
+  Method method_for(const Signal& signal) { return (*this)(signal), encoder.method; }
 };
 
-Coder coder(Method method = Method::automatic) { return {.rule = {.method = method}, .coding = {}}; }
+Coder coder(Method method = Method::automatic) { return {.rule = {.method = method}, .encoder = {}}; }
 
 TEST_CASE("bins are equally filled, keep ties together, and never hide a second value") {
   CHECK(equal_bins(std::vector<double>{6, 5, 4, 3, 2, 1}, 3) == Edges{2.5, 4.5});
@@ -119,9 +121,9 @@ TEST_CASE("what cannot be analysed is set aside with the reason") {
 TEST_CASE("a text among numbers is missing, and counted") {
   Signal signal = autoregressive(0, 1);
   signal.values[5] = Value::text("ERR");
-  const CodedSignal coded = coder()(signal);
-  CHECK(coded.symbols[5] == kAbsent);
-  CHECK(coded.stray_texts == 1);
+  CHECK(coder()(signal).symbols[5] == kAbsent);
+  drop_stand_ins(signal, Method::automatic);
+  CHECK(signal.stand_ins == 1);
 }
 
 TEST_CASE("a sensor that changes its type is read as what it mostly is") {
@@ -144,24 +146,24 @@ TEST_CASE("a sensor on a slow clock keeps its last change between reports") {
   const Signal walk = autoregressive(1, 2);
   Coder code = coder();
   const Symbols symbols = code(generated(900, [&](std::size_t row) { return walk.values[row / 5]; })).symbols;
-  CHECK(code.coding.period == 5);
+  CHECK(code.encoder.period == 5);
   CHECK(std::ranges::count(symbols, kAbsent) == 0);
   for (std::size_t row = 0; row < symbols.size(); ++row) REQUIRE(symbols[row] == symbols[row / 5 * 5]);
 
   code(generated(900, [&](std::size_t row) { return walk.values[(row + (row > 400 ? 1 : 0)) / 5]; }));
-  CHECK(code.coding.period == 5);
+  CHECK(code.encoder.period == 5);
   code(walk);
-  CHECK(code.coding.period == 1);
+  CHECK(code.encoder.period == 1);
 }
 
 TEST_CASE("a coding stays fixed until it is clearly wrong") {
   Coder code = coder();
   code(autoregressive(0, 1));
-  const Encoder first = code.coding;
+  const Encoder first = code.encoder;
   code(autoregressive(0, 2, 0.2));
-  CHECK(code.coding == first);
+  CHECK(code.encoder == first);
   code(autoregressive(0, 3, 50));
-  CHECK(code.coding.edges.front() > 49);
+  CHECK(code.encoder.edges.front() > 49);
 
   CHECK(code.method_for(autoregressive(0.85, 4, 0, 5000)) == Method::quantile);
   CHECK(code.method_for(autoregressive(0.98, 4)) == Method::change);

@@ -298,8 +298,9 @@ TEST_CASE("every format gives back what was written, and damage never carries ov
         }
         const std::string bytes = encode_record(std::get<Records>(decoder->decode({"", message})).front());
         Record record;
-        REQUIRE(decode_record(std::string_view(bytes).substr(0, random() % bytes.size()), record));
-        REQUIRE_FALSE(decode_record(bytes, record));
+        REQUIRE_FALSE(
+            decode_record(std::string_view(bytes).substr(0, random() % bytes.size()), "", record).ok());
+        REQUIRE(decode_record(bytes, "", record).ok());
         REQUIRE(record.system == "east");
         REQUIRE(record.time == Table::kStart * kSecond);
         for (const Field& field : record.fields) {
@@ -315,7 +316,10 @@ TEST_CASE("every format gives back what was written, and damage never carries ov
 }  // namespace
 TEST_CASE("a log of records spells names only when they change, and gives each record back") {
   const auto record = [](std::optional<Time> time, std::string_view second, double value) {
-    return Record{"east", time, {{"temperature", Value::number(value)}, {second, Value::text("open")}}};
+    return Record{"east",
+                  time,
+                  {{"temperature", Value::number(value)}, {second, Value::text("open"), "open"}},
+                  time ? std::nullopt : std::optional(kSecond)};
   };
   std::vector<Record> records{record(1, "valve_a", 1), record(-2, "valve_a", 2), record({}, "valve_a", 3),
                               record(4, "valve_b", 4), record(5, "valve_b", 5),  record(6, "valve_b", 6)};
@@ -332,8 +336,10 @@ TEST_CASE("a log of records spells names only when they change, and gives each r
     const std::string_view entry = reader.text();
     spelled += entry.find("temperature") != std::string_view::npos ? 1 : 0;
     Record scrap = read;
-    CHECK(decode_logged(entry.substr(0, entry.size() - 1), scrap));
-    REQUIRE_FALSE(decode_logged(entry, read));
+    CHECK_FALSE(decode_logged(entry.substr(0, entry.size() - 1), scrap).ok());
+    REQUIRE(decode_logged(entry, read).ok());
+    CHECK(read.sent == one.sent);
+    CHECK(read.fields.back().text == one.fields.back().text);
     CHECK(encode_record(read) == encode_record(one));
   }
   CHECK(spelled == 3);

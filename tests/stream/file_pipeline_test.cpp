@@ -44,7 +44,7 @@ TEST_CASE("a file is one window, in which the planted groups are found by name")
   CHECK(report.group_ids == Names{"g1", "g2"});
   CHECK(report.heading.window.set_aside == std::vector<SetAside>{{"site", Unusable::constant}});
   CHECK(to_json(report).starts_with(
-      R"({"schema":"shoal.report/1","system":"east","window":{"first":0,"last":499},"groups":[{"id":"g1",)"));
+      R"({"schema":"shoal.report/1","system":"east","window":{"first":0,"last":499,"first_at":null,"last_at":null},"groups":[{"id":"g1",)"));
 }
 
 TEST_CASE("reports come in order, and depend on neither the format nor the threads") {
@@ -142,6 +142,13 @@ TEST_CASE("progress can abandon the work") {
   run.file.progress = [](std::string_view /*stage*/, double /*done*/) { throw Cancelled(); };
   CHECK_THROWS_AS(run.analyze("x.csv", testing::Rows(300, 5).csv), Cancelled);
   CHECK(run.reports.empty());
+}
+
+TEST_CASE("the rows after the last hop are not passed over in silence") {
+  Run run({.size = 200, .hop = 100});
+  CHECK(run.analyze("x.csv", testing::Rows(385, 1).csv).size() == 2);
+  REQUIRE(run.warnings.size() == 1);
+  CHECK_THAT(run.warnings[0], ContainsSubstring("no window holds the last 85 snapshots"));
 }
 
 TEST_CASE("too little input is said, not passed over") {

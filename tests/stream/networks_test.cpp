@@ -5,6 +5,7 @@
 
 #include "config/loader.h"
 #include "kernels/random.h"
+#include "stream/file/census_reader.h"
 #include "stream/file/file_pipeline.h"
 #include "stream/populations/fleet.h"
 #include "stream/report/graph.h"
@@ -52,18 +53,19 @@ std::string written(GraphFormat format, const Graph& graph) {
 // Through JSON, as the daemon sends it.
 Profile machine(const std::string& name, double heat) {
   Random random(stable_hash(name));
-  const Settings settings;
   SlidingWindow state;
   double uptime = 1e6 * random.uniform();
   for (int row = 0; row < 500; ++row) {
-    state.add({{"heat", Value::number(heat + random.uniform())},
-               {"load", Value::number(random.uniform())},
-               {"uptime", Value::number(uptime += random.uniform())},
-               {"mode", Value::text(random.below(2) == 0 ? "idle" : "busy")},
-               {"host", Value::text(name)}},
-              settings);
+    REQUIRE(state
+                .add({{"heat", Value::number(heat + random.uniform())},
+                      {"load", Value::number(random.uniform())},
+                      {"uptime", Value::number(uptime += random.uniform())},
+                      {"mode", Value::text(random.below(2) == 0 ? "idle" : "busy")},
+                      {"host", Value::text(name)}},
+                     row * kSecond, {})
+                .ok());
   }
-  return parse_profile(to_json(make_profile(name, *state.raw_window(settings), {}))).value();
+  return parse_profile(to_json(make_profile(name, state.cut({}), {}))).value();
 }
 
 }  // namespace
@@ -207,6 +209,7 @@ TEST_CASE("the fleet view names the machine that has left the rest, and why") {
   CHECK(view.network.clusters.size() == 1);
   CHECK(view.network.attributes == Texts{"heat", "load", "mode", "uptime"});
   CHECK(view.apart.empty());
+  CHECK_THAT(to_json(view), ContainsSubstring(R"("last_at":"1970-01-01T00:08:19Z")"));
 
   fleet.update(machine("m3", 71));
   view = fleet.view({}, ignore_progress);

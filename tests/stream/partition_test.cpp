@@ -7,28 +7,13 @@
 #include <set>
 #include <thread>
 
-#include "config/loader.h"
-#include "stream/decode/bytes.h"
-#include "stream/log/log.h"
+#include "tests/stream/owner.h"
 #include "tests/support/catch.h"
 #include "tests/support/rows.h"
 #include "tests/support/scratch.h"
 
-namespace shoal {
+namespace shoal::owning {
 namespace {
-
-using Words = std::vector<std::string>;
-using Input = std::vector<std::pair<std::string, std::string>>;  // Keys and values.
-
-const std::atomic<bool> kNever = false;
-
-Settings settings_of(const Words& assignments) {
-  set_log_level(Level::error);
-  SettingSources sources;
-  sources.assignments = {"window={size: 40, hop: 13}", "threads=2", "backend=cpu", "structure.alpha=0.1"};
-  sources.assignments.insert(sources.assignments.end(), assignments.begin(), assignments.end());
-  return load_settings(sources);
-}
 
 // Systems at unequal rates, with junk.
 Input make_input(std::size_t length, unsigned systems, unsigned seed) {
@@ -39,108 +24,6 @@ Input make_input(std::size_t length, unsigned systems, unsigned seed) {
     input.emplace_back(fmt::format("s{}", system), random() % 15 == 0 ? "junk" : std::move(json));
   }
   return input;
-}
-
-// One system's readings, one to a message, a little out of order, with some that are late or far in the
-// future.
-Input make_readings(std::size_t seconds, unsigned seed) {
-  std::mt19937 random(seed);
-  Input input;
-  for (std::size_t second = 0; second < seconds; ++second) {
-    const unsigned tied = random() % 3;
-    for (const char* name : {"a", "b", "c"}) {
-      const std::size_t time =
-          1'700'000'000 + second - (random() % 50 == 0 ? 30 : 0) + (second == 60 ? 90'000'000 : 0);
-      input.emplace_back(
-          "s0", fmt::format(R"({{"time":{},"{}":{}}})", time, name, *name == 'c' ? random() % 3 : tied));
-    }
-  }
-  for (std::size_t i = 0; i + 6 < input.size(); i += 7) std::swap(input[i], input[i + 1 + random() % 6]);
-  return input;
-}
-
-const Words kAssembled{"input={interval: 1s, rekey: false}"};
-
-// What is committed.
-struct Log {
-  std::vector<Outgoing> state;
-  Offset start = 0;  // Of the state that is needed.
-  std::map<std::string, Words> output;
-  Counts counts;
-
-  Restored restore(const SharedInput& shared) const {
-    Recovery recovery;
-    for (Offset offset = start; offset < std::ssize(state); ++offset)
-      recovery.take({.topic = "", .offset = offset, .key = state[offset].key, .value = state[offset].value});
-    Restored restored = std::move(recovery).finish(shared.settings, shared.fingerprint, kNever);
-    restored.position = restored.position.value_or(0);
-    return restored;
-  }
-};
-
-// One life of a process that owns the partition.
-struct Owner {
-  Log& log;
-  Settings settings;
-  Metrics metrics;
-  Analyser analyser{settings, metrics, kNever};
-  SharedInput shared;
-  Partition partition{{"in", 0}, log.restore(shared), shared};
-
-  Owner(Log& given, Settings chosen, std::size_t state_message_bytes = 3000)
-      : log(given),
-        settings(std::move(chosen)),
-        shared(settings,
-               {{"shoal-state-in", state_message_bytes},
-                {"shoal-rekeyed", 100'000},
-                {"shoal.reports", 100'000},
-                {"shoal.events", 100'000},
-                {"shoal.rejects", 100'000}},
-               analyser) {}
-
-  std::optional<NotNow> take(const std::string& key, const std::string& value) {
-    return partition.take({.topic = "in", .offset = partition.position(), .key = key, .value = value});
-  }
-
-  void read(const Input& input, std::size_t count = SIZE_MAX) {
-    for (; count > 0 && partition.position() < std::ssize(input); --count)
-      take(input[partition.position()].first, input[partition.position()].second);
-  }
-
-  void commit() {
-    const std::shared_ptr<const Batch> batch = partition.stage();
-    if (!batch) return;
-    for (const Outgoing& message : batch->messages) {
-      if (message.topic == "shoal-state-in") {
-        log.state.push_back(message);
-        continue;
-      }
-      std::string& text = log.output[message.topic + ' ' + message.key].emplace_back(*message.value);
-      for (const auto& [name, value] : message.headers) text += ' ' + value;
-    }
-    for (const auto& [tally, count] : batch->counts.tallies) log.counts.tallies[tally] += count;
-    log.start = state_start_of(batch->commit).value();
-    partition.confirm(std::ssize(log.state));
-  }
-
-  void finish() {
-    while (analyser.pending() > 0) analyser.wait_for_one(std::chrono::milliseconds(10));
-    partition.collect();
-    commit();
-  }
-
-  std::size_t systems() const {
-    DaemonStatus status;
-    partition.describe(status);
-    return status.listed.size();
-  }
-};
-
-Log run_through(const Input& input, const Settings& settings, Log log = {}) {
-  Owner owner(log, settings);
-  owner.read(input);
-  owner.finish();
-  return log;
 }
 
 TEST_CASE("crashes at any point neither lose, repeat nor change any output") {
@@ -227,46 +110,6 @@ TEST_CASE("state that is damaged, newer or made under other settings is refused 
               crc32_z(99, reinterpret_cast<const Bytef*>(bytes.data()) + kBodyAt, bytes.size() - kBodyAt))};
   std::memcpy(bytes.data() + kVersionAt, header.data(), sizeof header);
   CHECK_THROWS_WITH(Owner(log, settings), ContainsSubstring("newer shoal, in format 99"));
-}
-
-// Each released format keeps its sample for good. A sample is its messages' keys and values, as counted
-// texts.
-const std::string kSample = SHOAL_SOURCE_DIR "/tests/stream/state_sample_1.bin";
-constexpr std::size_t kSampleReadings = 400;
-
-TEST_CASE("write the state sample", "[.]") {
-  Log log;
-  Owner owner(log, settings_of(kAssembled), 1'000'000);
-  const Input input = make_readings(200, 1);
-  for (const std::size_t count : {kSampleReadings - 10, std::size_t{10}}) {
-    owner.read(input, count);
-    owner.finish();
-  }
-  REQUIRE(unpack_delta(*log.state.front().value).systems.at(0).checkpoint);
-  std::string bytes;
-  for (const Outgoing& message : std::span(log.state).subspan(log.start)) {
-    append_text(bytes, message.key);
-    append_text(bytes, *message.value);
-  }
-  std::ofstream(kSample, std::ios::binary) << bytes;
-}
-
-TEST_CASE("state in the first format opens, and its system goes on") {
-  Log log;
-  const std::string bytes = testing::read_file(kSample);
-  for (ByteReader reader(bytes); reader.left() > 0;)
-    log.state.push_back({"", std::string(reader.text()), std::string(reader.text()), {}});
-  const Settings settings = settings_of(kAssembled);
-  REQUIRE(Owner(log, settings).partition.position() == kSampleReadings);
-
-  const Input input = make_readings(200, 1);
-  const Words later = run_through(input, settings, log).output.at("shoal.reports s0");
-  const Words all = run_through(input, settings).output.at("shoal.reports s0");
-  // Only the windows and the group are compared, since a later release may measure differently.
-  REQUIRE(later.size() < all.size());
-  CHECK_THAT(later.front(),
-             ContainsSubstring(fmt::format(R"("first":{},)", 13 * (all.size() - later.size()))));
-  CHECK_THAT(later.front(), ContainsSubstring(R"("id":"g1","variables":["a","b"])"));
 }
 
 TEST_CASE("junk makes no systems and stops no commit, and past a limit the other systems go on") {
@@ -410,4 +253,4 @@ TEST_CASE("metrics keep names as text, forget what is gone, and are all in the m
 }
 
 }  // namespace
-}  // namespace shoal
+}  // namespace shoal::owning

@@ -1,6 +1,5 @@
 #include <oneapi/tbb/parallel_for.h>
 
-#include "stream/pipeline/system_stream.h"
 #include "stream/report/report.h"
 #include "stream/state/delta.h"
 #include "tests/support/analyses.h"
@@ -13,7 +12,7 @@ namespace {
 
 using Firsts = std::vector<std::uint64_t>;
 
-struct Feed {
+struct Feed : Monitored {
   explicit Feed(std::vector<std::string> assignments = {}) {
     assignments.insert(assignments.begin(), {"window.size=200", "window.hop=50"});
     settings = settings_of(assignments);
@@ -25,25 +24,21 @@ struct Feed {
       Record record{"s", {}, {}};
       for (std::size_t i = 0; i < frame.size(); ++i)
         record.fields.push_back({kNames.at(i), Value::number(frame[i].symbols[row])});
-      REQUIRE_FALSE(stream.add(record, settings, windows));
+      Monitored::add(record);
     }
   }
 
   [[nodiscard]] Report report(std::size_t window) const {
     ExecutionContext context{cpu_engine(), "", ignore_progress, {}};
-    return make_report("s", windows.at(window), settings.analysis, context);
+    return make_report("s", output.windows.at(window), settings.analysis, context);
   }
 
   [[nodiscard]] Firsts calibrated_on() const {
     Firsts firsts;
-    for (std::size_t window = 0; window < windows.size(); ++window)
+    for (std::size_t window = 0; window < output.windows.size(); ++window)
       firsts.push_back(report(window).calibrated_on);
     return firsts;
   }
-
-  Settings settings;
-  SystemStream stream;
-  std::vector<CodedWindow> windows;
 };
 
 Frame pair_among_strangers(std::size_t rows) {
@@ -100,16 +95,23 @@ TEST_CASE("reports do not depend on which windows were analysed, in what order, 
   cancelled.add(frame);
   ExecutionContext unwanted{
       cpu_engine(), "", [](std::string_view, double) { throw std::range_error("unwanted"); }, {}};
-  CHECK_THROWS_AS(make_report("s", cancelled.windows[0], cancelled.settings.analysis, unwanted),
+  CHECK_THROWS_AS(make_report("s", cancelled.output.windows[0], cancelled.settings.analysis, unwanted),
                   std::range_error);
   CHECK(cancelled.report(1) == expected[1]);
 
-  Feed restarted;
-  restarted.add(rows_of(frame, 0, 330));
-  restarted.stream = unpack_stream(pack(restarted.stream));
-  restarted.add(rows_of(frame, 330, 170));
-  CHECK(restarted.stream == in_order.stream);
-  CHECK(restarted.report(6) == expected[6]);
+  // What is stored is the null distributions if they have been drawn, and otherwise the rows.
+  std::map<bool, std::size_t> stored_bytes;
+  for (const bool drawn : {false, true}) {
+    Feed restarted;
+    restarted.add(rows_of(frame, 0, 330));
+    if (drawn) CHECK(restarted.report(2) == expected[2]);
+    stored_bytes[drawn] = pack(restarted.monitor).size();
+    restarted.monitor = unpack_monitor(pack(restarted.monitor));
+    restarted.add(rows_of(frame, 330, 170));
+    CHECK(restarted.monitor == in_order.monitor);
+    CHECK(restarted.report(6) == expected[6]);
+  }
+  CHECK(stored_bytes[true] != stored_bytes[false]);
 }
 
 }  // namespace

@@ -4,24 +4,22 @@
 
 #include "stream/decode/decoder.h"
 #include "tests/support/catch.h"
+#include "tests/support/records.h"
 #include "tests/support/rows.h"
 
 namespace shoal {
 namespace {
 
-struct Feed {
-  Settings settings;
-  SlidingWindow state;
-  std::vector<CodedWindow> windows;
+using Rows = std::vector<Row>;
 
+struct Feed : testing::Monitored {
   explicit Feed(WindowSettings window = {}) { settings.window = window; }
 
-  Status add(std::string_view json) {
+  Status offer(std::string_view json) {
     const auto decoder = make_decoder(settings);
-    Status outcome = state.add(std::get<Records>(decoder->decode({"k", json})).front().fields, settings);
-    if (!outcome && state.window_due(settings.window)) windows.push_back(state.cut_window(settings));
-    return outcome;
+    return Monitored::offer(std::get<Records>(decoder->decode({"k", json})).front());
   }
+  void add(std::string_view json) { require(offer(json)); }
 };
 
 TEST_CASE("each window holds exactly its own snapshots") {
@@ -29,9 +27,9 @@ TEST_CASE("each window holds exactly its own snapshots") {
     Feed feed({.size = size, .hop = hop});
     feed.settings.coding.rule.method = Method::symbols;
     for (int row = 0; row < 40; ++row) feed.add(fmt::format(R"({{"x": {}}})", row % 3));
-    REQUIRE(feed.windows.size() == (40 - size) / hop + 1);
-    for (std::size_t i = 0; i < feed.windows.size(); ++i) {
-      const CodedWindow& window = feed.windows[i];
+    REQUIRE(feed.output.windows.size() == (40 - size) / hop + 1);
+    for (std::size_t i = 0; i < feed.output.windows.size(); ++i) {
+      const CodedWindow& window = feed.output.windows[i];
       CHECK(window.summary.first == i * hop);
       CHECK(window.summary.last == i * hop + size - 1);
       for (std::size_t row = 0; row < size; ++row)
@@ -43,9 +41,9 @@ TEST_CASE("each window holds exactly its own snapshots") {
 TEST_CASE("a snapshot keeps its symbols as the window slides") {
   Feed feed({.size = 300, .hop = 20});
   for (const std::string& row : testing::Rows(400, 1).json) feed.add(row);
-  for (std::size_t i = 1; i < feed.windows.size(); ++i) {
-    const Frame& before = feed.windows[i - 1].observations.frame;
-    const Frame& after = feed.windows[i].observations.frame;
+  for (std::size_t i = 1; i < feed.output.windows.size(); ++i) {
+    const Frame& before = feed.output.windows[i - 1].observations.frame;
+    const Frame& after = feed.output.windows[i].observations.frame;
     REQUIRE(after.size() == 6);
     for (std::size_t v = 0; v < after.size(); ++v) {
       CHECK(std::equal(before[v].symbols.begin() + 20, before[v].symbols.end(), after[v].symbols.begin()));
@@ -59,17 +57,17 @@ TEST_CASE("a copy of the state cuts the same windows") {
   for (std::size_t row = 0; row < 250; ++row) original.add(rows.json[row]);
   Feed copy = original;
   for (std::size_t row = 250; row < 500; ++row) original.add(rows.json[row]);
-  CHECK_FALSE(copy.state == original.state);
+  CHECK_FALSE(copy.monitor == original.monitor);
   for (std::size_t row = 250; row < 500; ++row) copy.add(rows.json[row]);
-  CHECK(copy.state == original.state);
-  CHECK(copy.windows.back().observations.frame == original.windows.back().observations.frame);
+  CHECK(copy.monitor == original.monitor);
+  CHECK(copy.output.windows.back().observations.frame == original.output.windows.back().observations.frame);
 }
 
 TEST_CASE("variables are in natural order, whatever the order of keys") {
   Feed feed({.size = 3, .hop = 1});
   for (const char* row : {R"({"v10":1,"v2":5})", R"({"v2":6,"v10":1})", R"({"v10":0,"v2":6})"}) feed.add(row);
-  CHECK(feed.windows.at(0).summary.variables.at(0).name == "v2");
-  CHECK(feed.windows[0].observations.frame == Frame{{{0, 1, 1}, 2}, {{1, 1, 0}, 2}});
+  CHECK(feed.output.windows.at(0).summary.variables.at(0).name == "v2");
+  CHECK(feed.output.windows[0].observations.frame == Frame{{{0, 1, 1}, 2}, {{1, 1, 0}, 2}});
 }
 
 TEST_CASE("incomplete rows are dropped, and the worst variable goes before half of the rows do") {
@@ -79,8 +77,8 @@ TEST_CASE("incomplete rows are dropped, and the worst variable goes before half 
     feed.add(fmt::format(R"({{"few":{},"many":{},"none":{},"rare":{}}})", unless(row == 2 || row == 3),
                          unless(row > 5), row % 2, row == 2 ? 1 : 0));
   }
-  const CodedWindow& window = feed.windows.at(0);
-  CHECK(window.observations.steps == std::vector<std::uint64_t>{0, 1, 4, 5, 6, 7, 8, 9});
+  const CodedWindow& window = feed.output.windows.at(0);
+  CHECK(window.observations.breaks == Rows{2});
   CHECK(window.summary.dropped_rows() == 2);
   CHECK(window.summary.set_aside ==
         std::vector<SetAside>{{"many", Unusable::too_many_gaps}, {"rare", Unusable::constant}});
@@ -91,24 +89,23 @@ TEST_CASE("variables may join and leave") {
   Feed feed({.size = 6, .hop = 6});
   for (int row = 0; row < 18; ++row)
     feed.add(fmt::format(R"({{"a":{0},"{1}":{0}}})", row % 2, row < 8 ? "old" : "new"));
-  CHECK(feed.windows.at(0).summary.variables.at(1).name == "old");
-  CHECK(feed.windows.at(1).summary.set_aside == std::vector<SetAside>{{"old", Unusable::mostly_missing}});
-  CHECK(feed.windows.at(1).observations.steps == std::vector<std::uint64_t>{8, 9, 10, 11});
-  CHECK(feed.windows.at(2).summary.set_aside.empty());
+  CHECK(feed.output.windows.at(0).summary.variables.at(1).name == "old");
+  CHECK(feed.output.windows.at(1).summary.set_aside ==
+        std::vector<SetAside>{{"old", Unusable::mostly_missing}});
+  CHECK(feed.output.windows.at(1).summary.rows == 4);
+  CHECK(feed.output.windows.at(2).summary.set_aside.empty());
 }
 
-TEST_CASE("steps jump at each new run, in every window that holds it") {
+TEST_CASE("each new run is a break, in every window that holds it") {
   Feed feed({.size = 4, .hop = 1});
   for (int row = 0; row < 9; ++row)
     feed.add(fmt::format(R"({{"x":{},"run":"{}"}})", row % 2, row < 2 || row > 5 ? "a" : "b"));
-  using Steps = std::vector<std::uint64_t>;
-  std::vector<Steps> steps;
-  for (const CodedWindow& window : feed.windows) {
+  std::vector<Rows> breaks;
+  for (const CodedWindow& window : feed.output.windows) {
     CHECK(window.summary.set_aside == std::vector<SetAside>{{"run", Unusable::run_column}});
-    steps.push_back(window.observations.steps);
+    breaks.push_back(window.source.breaks);
   }
-  CHECK(steps == std::vector<Steps>{
-                     {0, 1, 3, 4}, {1, 3, 4, 5}, {3, 4, 5, 6}, {3, 4, 5, 7}, {4, 5, 7, 8}, {5, 7, 8, 9}});
+  CHECK(breaks == std::vector<Rows>{{2}, {1}, {0}, {3}, {2}, {1}});
 }
 
 TEST_CASE("no change is measured from one run into the next") {
@@ -118,11 +115,11 @@ TEST_CASE("no change is measured from one run into the next") {
     feed.settings.coding.rule.method = Method::trend;
     for (const int x : {1, 2, 1, 901, 900, 901, 901})
       feed.add(fmt::format(R"({{"batch":{},"x":{}}})", x / 900, x));
-    return feed.windows.at(0);
+    return feed.output.windows.at(0);
   };
   const Observations apart = window_with("batch").observations;
   CHECK(apart.frame == Frame{{{1, 2, 0, 0, 2, 1}, 3}});
-  CHECK(apart.steps == std::vector<std::uint64_t>{0, 1, 2, 5, 6, 7});
+  CHECK(apart.breaks == Rows{3});
   // Taken as one run, the jump drowns every other change.
   CHECK(window_with("").observations.frame.at(1).symbols == std::vector<Symbol>{0, 0, 0, 1, 0, 0, 0});
 }
@@ -135,19 +132,19 @@ TEST_CASE("a signal that is slow within short runs is coded by its changes") {
     for (int row = 0; row < 3; ++row)
       feed.add(fmt::format(R"({{"run":{},"x":{}}})", run, level += random() % 9));
   }
-  CHECK(feed.windows.at(0).summary.variables.at(0).coding.method == Method::change);
-  CHECK(feed.windows[0].summary.dropped_rows() == 99);
+  CHECK(feed.output.windows.at(0).summary.variables.at(0).encoder.method == Method::change);
+  CHECK(feed.output.windows[0].summary.dropped_rows() == 99);
 }
 
 TEST_CASE("a refused snapshot changes nothing") {
   Feed feed;
   feed.settings.limits = {.name_bytes = 4, .variables = 3};
-  REQUIRE_FALSE(feed.add(R"({"a":1,"b":2})"));
-  const SlidingWindow before = feed.state;
-  CHECK(feed.add(R"({"a":1,"a":2})").value().reason == "\"a\" appears twice");
-  CHECK_THAT(feed.add(R"({"c":1,"d":2})").value().reason, ContainsSubstring("limits.variables"));
-  CHECK_THAT(feed.add(R"({"abcde":1})").value().reason, ContainsSubstring("limits.name_bytes"));
-  CHECK(feed.state == before);
+  feed.add(R"({"a":1,"b":2})");
+  const Monitor before = feed.monitor;
+  CHECK(feed.offer(R"({"a":1,"a":2})").refusal().reason == "\"a\" appears twice");
+  CHECK_THAT(feed.offer(R"({"c":1,"d":2})").refusal().reason, ContainsSubstring("limits.variables"));
+  CHECK_THAT(feed.offer(R"({"abcde":1})").refusal().reason, ContainsSubstring("limits.name_bytes"));
+  CHECK(feed.monitor == before);
 }
 
 }  // namespace

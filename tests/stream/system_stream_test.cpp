@@ -1,15 +1,9 @@
 #include "stream/pipeline/system_stream.h"
 
-#include <cereal/archives/binary.hpp>
-#include <cereal/types/deque.hpp>
-#include <cereal/types/map.hpp>
-#include <cereal/types/optional.hpp>
-#include <cereal/types/string.hpp>
-#include <cereal/types/vector.hpp>
 #include <cmath>
 #include <random>
-#include <sstream>
 
+#include "stream/state/delta.h"
 #include "tests/support/catch.h"
 #include "tests/support/records.h"
 
@@ -28,25 +22,26 @@ Record record_at(double second, const std::vector<std::pair<std::string_view, do
 struct Assembly {
   explicit Assembly(Lines assignments = {}) {
     assignments.emplace_back("input.interval=1s");
-    settings = settings_of(assignments);
+    options = stream_options(settings_of(assignments)).assembly.value();
+    options.lateness = settings_of(assignments).input.lateness;
   }
 
   std::optional<Cause> add(double second, const std::vector<std::pair<std::string_view, double>>& values) {
     const Assembler before = assembler;
-    const Status refusal = assembler.add(record_at(second, values), settings, sink());
-    if (!refusal) return std::nullopt;
+    const Status status = assembler.add(record_at(second, values), options, sink());
+    if (status.ok()) return std::nullopt;
     CHECK(assembler == before);
-    return refusal->cause;
+    return status.refusal().cause;
   }
-  const Lines& finish() { return assembler.finish(settings, sink()), snapshots; }
+  const Lines& finish() { return assembler.finish(options, sink()), snapshots; }
   Assembler::Sink sink() {
-    return [this](Snapshot snapshot, bool follows_on) {
+    return [this](Snapshot snapshot, Time /*time*/, bool follows_on) {
       std::ranges::sort(snapshot, {}, &Field::name);
       snapshots.push_back((follows_on ? "" : "| ") + spelled(snapshot));
     };
   }
 
-  Settings settings;
+  AssemblyOptions options;
   Assembler assembler;
   Lines snapshots;
 };
@@ -120,33 +115,22 @@ TEST_CASE("wrong clocks make nothing late and fill no memory, but a true jump is
   CHECK(assembly.snapshots.at(480) == "a=-81");
 }
 
-struct Stream {
-  explicit Stream(const Lines& assignments = {}) : settings(settings_of(assignments)) {}
-
-  Status add(const Record& record) { return stream.add(record, settings, windows); }
-  const CodedWindow& whole() { return stream.finish(settings, windows), windows.at(0); }
-
-  Settings settings;
-  SystemStream stream;
-  std::vector<CodedWindow> windows;
-};
-
 TEST_CASE("sensors that have left free their places under the limit") {
-  Stream stream({"input.interval=1s", "input.hold=1s", "window.size=5", "limits.variables=4"});
+  Monitored stream({"input.interval=1s", "input.hold=1s", "window.size=5", "limits.variables=4"});
   for (int second = 0; second < 300; ++second) {
     const std::string name = fmt::format("pod{}", second / 15);
-    REQUIRE_FALSE(stream.add(record_at(second, {{"a", second % 2}, {name, second % 3}})));
+    stream.add(record_at(second, {{"a", second % 2}, {name, second % 3}}));
   }
-  const SystemStream before = stream.stream;
-  CHECK(stream.add(record_at(300, {{"b", 0}, {"c", 0}, {"d", 0}})).value().cause == Cause::limit);
-  CHECK(stream.stream == before);
-  CHECK(stream.windows.back().summary.variables.back().name == "pod18");
+  const Monitor before = stream.monitor;
+  CHECK(stream.offer(record_at(300, {{"b", 0}, {"c", 0}, {"d", 0}})).refusal().cause == Cause::limit);
+  CHECK(stream.monitor == before);
+  CHECK(stream.output.windows.back().summary.variables.back().name == "pod18");
 }
 
 TEST_CASE("a stored copy goes on exactly as the original does") {
   for (const char* interval : {"input.interval=1s", "input.interval=null"}) {
-    Stream original({interval, "window.size=60", "window.hop=7"});
-    Stream restored = original;
+    Monitored original({interval, "window.size=60", "window.hop=7"});
+    Monitored restored = original;
     std::mt19937 random(2);
     double total = 0;
     for (int step = 0; step < 600; ++step) {
@@ -154,26 +138,23 @@ TEST_CASE("a stored copy goes on exactly as the original does") {
           record_at(step + std::floor(step / 90.0) * 200 - (random() % 9 == 0 ? random() % 20 : 0.0),
                     {{"count", total += random() % 50}, {"run", step / 250}, {"x", random() % 100}});
       if (step % 4 == 0) record.fields.push_back({"slow", Value::number(random() % 3)});
-      REQUIRE(original.add(record).has_value() == restored.add(record).has_value());
+      REQUIRE(original.offer(record).ok() == restored.offer(record).ok());
       if (step % 13 != 0) continue;
-      std::stringstream bytes;
-      cereal::BinaryOutputArchive{bytes}(restored.stream);
-      restored.stream = {};
-      cereal::BinaryInputArchive{bytes}(restored.stream);
-      REQUIRE(restored.stream == original.stream);
-      REQUIRE(restored.stream.bytes() == original.stream.bytes());
+      restored.monitor = unpack_monitor(pack(restored.monitor));
+      REQUIRE(restored.monitor == original.monitor);
+      REQUIRE(restored.monitor.bytes() == original.monitor.bytes());
     }
-    REQUIRE(restored.windows.size() > 50);
-    for (std::size_t i = 0; i < original.windows.size(); ++i) {
-      REQUIRE(restored.windows.at(i).summary == original.windows[i].summary);
-      REQUIRE(restored.windows[i].observations.frame == original.windows[i].observations.frame);
+    REQUIRE(restored.output.windows.size() > 50);
+    for (std::size_t i = 0; i < original.output.windows.size(); ++i) {
+      REQUIRE(restored.output.windows.at(i).summary == original.output.windows[i].summary);
+      REQUIRE(restored.output.windows[i].observations.frame == original.output.windows[i].observations.frame);
     }
   }
 }
 
 TEST_CASE("snapshots break at a gap in a regular clock, and at nothing less") {
   const auto breaks = [](const std::function<double(int)>& step) {
-    Stream stream;
+    Monitored stream;
     double second = 0;
     for (int row = 0; row < 300; ++row) stream.add(record_at(second += step(row), {{"a", row % 2}}));
     return stream.whole().summary.breaks;
@@ -186,8 +167,87 @@ TEST_CASE("snapshots break at a gap in a regular clock, and at nothing less") {
   CHECK(breaks([&](int) { return random() % 1000 - 500.0; }) == 0);
 }
 
+TEST_CASE("a window says when it was, by the data's own clock or else by Kafka's") {
+  const auto span_of = [](const Lines& settings, const std::function<void(Record&, int row)>& date) {
+    Monitored system(settings);
+    for (int row = 0; row < 40; ++row) {
+      Record record = record_at(10 * row + 0.25, {{"a", row % 2}});
+      date(record, row);
+      system.add(record);
+    }
+    return system.output.windows.at(1).summary;
+  };
+  const Lines sliding{"window.size=20", "window.hop=5"};
+  const WindowSpan own = span_of(sliding, [](Record&, int) {});
+  CHECK(rfc3339(own.first_at.value()) == "2023-11-14T22:14:10.250Z");
+  CHECK(rfc3339(own.last_at.value()) == "2023-11-14T22:17:20.250Z");
+  CHECK(duration_text(own.duration_of(9).value()) == "1.5 min");
+  CHECK(own == span_of(sliding, [](Record& record, int) { std::swap(record.time, record.sent); }));
+  CHECK(span_of(sliding, [](Record& record, int) { record.time.reset(); }) ==
+        WindowSpan{.first = 5, .last = 24});
+  CHECK_FALSE(
+      span_of(sliding, [](Record& record, int row) { *record.time += row * row % 7 * 5 * kSecond; }).step);
+
+  // A snapshot that lacks its system's own time is not dated by another clock.
+  CHECK_FALSE(span_of(sliding, [](Record& record, int row) {
+                if (row == 24) std::swap(record.time, record.sent);
+              }).last_at);
+  const WindowSpan assembled =
+      span_of({"window.size=20", "window.hop=5", "input.interval=10s"}, [](Record&, int) {});
+  CHECK(rfc3339(assembled.first_at.value()) == "2023-11-14T22:14:10Z");
+  CHECK(rfc3339(-1) == "1969-12-31T23:59:59.999999Z");
+}
+
+TEST_CASE("whole columns give the windows that their rows give") {
+  const StreamOptions options{.window = {.size = 6, .hop = 4, .run_column = "run"}};
+  std::vector<Signal> columns{{.name = "x"}, {.name = "run"}};
+  std::vector<Time> times;
+  for (int row = 0; row < 10; ++row) {
+    columns[0].values.push_back(row == 5 ? Value() : Value::number(row));
+    columns[1].values.push_back(Value::number(row > 6));
+    times.push_back(row * kSecond);
+  }
+  std::vector<Window> windows;
+  REQUIRE(SystemStream()
+              .add(columns, times, options,
+                   {.window = [&](Window window) { windows.push_back(std::move(window)); }})
+              .ok());
+  REQUIRE(windows.size() == 2);
+  CHECK(windows[1].signals.at(1).values ==
+        std::vector(columns[0].values.begin() + 4, columns[0].values.end()));
+  CHECK(windows[1].signals[1].earlier == Value::number(3));
+  CHECK(windows[1].breaks == std::vector<Row>{3});
+  CHECK(windows[1].span() == WindowSpan{4, 9, 4 * kSecond, 9 * kSecond, kSecond});
+}
+
+TEST_CASE("what is learnt codes one new row as the next window does") {
+  Monitored system({"window.size=300", "window.hop=1"});
+  std::mt19937 random(7);
+  std::vector<Snapshot> rows;
+  double walk = 0;
+  double slow = 0;
+  double total = 0;
+  for (int row = 0; row < 340; ++row) {
+    const auto any = [&] { return static_cast<double>(random() % 1000) - 500; };
+    if (row % 3 == 0) slow += any();
+    Record record = record_at(
+        row, {{"count", total += 500 + any()}, {"level", any()}, {"slow", slow}, {"walk", walk += any()}});
+    record.fields.push_back({"word", Value::text(random() % 2 == 0 ? "on" : "off")});
+    rows.push_back(record.fields);
+    const Monitor stored = unpack_monitor(pack(system.monitor));
+    system.add(record);
+    if (row < 300) continue;
+    Symbols in_window;
+    for (const Column& column : system.output.windows.back().observations.frame)
+      in_window.push_back(column.symbols.back());
+    REQUIRE(stored.model().encode(std::span(rows).last(6)) == in_window);
+  }
+  const Snapshot strange{{"word", Value::text("jammed")}, {"new", Value::number(1)}};
+  CHECK(system.monitor.model().encode({&strange, 1}) == Symbols{kAbsent, kAbsent});
+}
+
 TEST_CASE("times and ids are no variables, whatever they are called, unless they are asked for") {
-  Stream stream({"coding.variables={ts: quantile}", "limits.symbols=64", "window.size=400"});
+  Monitored stream({"coding.variables={ts: quantile}", "limits.symbols=64", "window.size=400"});
   std::mt19937 random(4);
   double sent = 0;
   for (int row = 0; row < 400; ++row) {
@@ -204,7 +264,7 @@ TEST_CASE("times and ids are no variables, whatever they are called, unless they
     record.fields.push_back({"word", Value::text(fmt::format("w{}", row % 100))});
     stream.add(record);
   }
-  const CodedWindow& window = stream.windows.at(0);
+  const CodedWindow& window = stream.output.windows.at(0);
   CHECK(window.summary.set_aside == std::vector<SetAside>{{"Tag", Unusable::time},
                                                           {"Timestamp", Unusable::time},
                                                           {"deviceId", Unusable::identifier},
@@ -212,11 +272,11 @@ TEST_CASE("times and ids are no variables, whatever they are called, unless they
                                                           {"sent_at", Unusable::time},
                                                           {"w", Unusable::steady_change},
                                                           {"word", Unusable::too_many_symbols}});
-  CHECK(window.levels.size() == 3);
+  CHECK(levels_of(window).size() == 3);
 }
 
 TEST_CASE("a counter is coded and tracked by its rates, through a reset") {
-  Stream stream({"window.size=200", "window.hop=200"});
+  Monitored stream({"window.size=200", "window.hop=200"});
   std::mt19937 random(5);
   double total = 0;
   for (int row = 0; row < 400; ++row) {
@@ -224,17 +284,17 @@ TEST_CASE("a counter is coded and tracked by its rates, through a reset") {
     total = row == 300 ? 0 : total + 10 * rate;
     stream.add(record_at(row, {{"rate", rate}, {"total", total}}));
   }
-  const CodedWindow& window = stream.windows.at(1);
-  CHECK(window.summary.variables.at(1).coding.counter);
+  const CodedWindow& window = stream.output.windows.at(1);
+  CHECK(window.summary.variables.at(1).encoder.counter);
   CHECK(window.summary.dropped_rows() == 1);
   CHECK(window.observations.frame.at(0) == window.observations.frame.at(1));
-  CHECK(window.levels.at(1).values[7] == 10 * window.levels[0].values[7]);
+  CHECK(levels_of(window).at(1).values[7] == 10 * levels_of(window)[0].values[7]);
 }
 
 TEST_CASE("what signals show while they are out together is missing, whichever form it takes") {
   using Form = std::function<Value(Value last)>;
   const auto window_with = [](const Form& form, const std::function<bool(int row, int signal)>& is_out) {
-    Stream stream;
+    Monitored stream;
     std::mt19937 random(6);
     std::normal_distribution<double> noise;
     Record record = record_at(0, {{"a", 0}, {"b", 0}, {"c", 0}});

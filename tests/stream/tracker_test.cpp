@@ -3,8 +3,8 @@
 #include <array>
 #include <functional>
 
+#include "config/step_options.h"
 #include "kernels/random.h"
-#include "stream/window/sliding_window.h"
 #include "tests/support/analyses.h"
 #include "tests/support/catch.h"
 
@@ -17,7 +17,7 @@ constexpr std::size_t kChange = 1200;
 enum SignalName : std::uint8_t { a, b, c, d, e, f };
 
 // Feeds signals a to f through coding, analysis and tracking. Each is a fair coin unless the script says
-// otherwise.
+// otherwise. Overlapping windows reuse null distributions, as they do by default.
 class Story {
  public:
   using Values = std::array<double, 6>;
@@ -35,6 +35,7 @@ class Story {
   void tell(const std::function<void(Values&, bool changed)>& script,
             std::size_t rows = kChange + 3 * kWindow) {
     ExecutionContext context{cpu_engine(), "", ignore_progress, {}};
+    const MonitorOptions options = monitor_options(settings);
     for (row = 0; row < rows; ++row) {
       Values values{};
       for (double& value : values) value = random.below(2);
@@ -44,14 +45,15 @@ class Story {
       for (std::size_t i = 0; i < values.size(); ++i) {
         snapshot.push_back({std::string_view("abcdef").substr(i, 1), Value::number(values[i])});
       }
-      state_.add(snapshot, settings);
-      if (!state_.window_due(settings.window)) continue;
-      const CodedWindow window = state_.cut_window(settings);
+      MonitorOutput output;
+      REQUIRE(monitor_.add({"plant", {}, snapshot}, options, output).ok());
+      if (output.windows.empty()) continue;
+      const CodedWindow& window = output.windows.front();
       Report& report = reports.emplace_back(make_report("plant", window, settings.analysis, context));
-      tracker_.follow(report, window, settings);
+      tracker_.follow(report, window, track_options(settings));
       for (const Event& event : report.events) {
         events.push_back(event);
-        sentences.push_back(sentence_for(event));
+        sentences.push_back(sentence_for(event, window.summary));
         CHECK(row >= kChange);
       }
     }
@@ -66,7 +68,7 @@ class Story {
   std::vector<std::string> sentences;
 
  private:
-  SlidingWindow state_;
+  Monitor monitor_;
   Tracker tracker_;
 };
 
@@ -184,6 +186,21 @@ TEST_CASE("a flow appears, vanishes or reverses") {
   CHECK(story.sentences == Sentences{sentence});
 }
 
+TEST_CASE("a flow that shows only beyond two steps of its target's past is announced when it stops") {
+  Story story;
+  story.settings.analysis.flow.history = 2;
+  double before_last = 0;
+  story.tell([&](Story::Values& v, bool changed) {
+    if (!changed) v[b] = story.like(story.last[a] != before_last ? 1 : 0);
+    before_last = story.last[b];
+  });
+  REQUIRE(story.sentences == Sentences{"a no longer leads b."});
+  CHECK(story.events[0].before == Approx(0.7).margin(0.15));
+  CHECK(story.reports[1].calibrated_on == 0);
+  CHECK(sentence_for(undone(story.events[0]), {.step = 20 * kSecond}) ==
+        "a now leads b by 1 snapshot (20 s).");
+}
+
 TEST_CASE("a group that comes and goes within a window is taken back") {
   Story story;
   story.tell([&](Story::Values& v, bool changed) {
@@ -257,13 +274,15 @@ TEST_CASE("a known group is tracked under its own name") {
              ContainsSubstring(R"("name":"pumps","missing":["gone"],"variables":["a","b","c"])") &&
                  ContainsSubstring(R"("loose":["c"])"));
   CHECK_THAT(to_json(story.reports.back().heading, story.events[0]),
-             ContainsSubstring(R"("system":"plant","window":{"first":2000,"last":2399},"type":"changed")"));
+             ContainsSubstring(
+                 R"("system":"plant","window":{"first":2000,"last":2399,"first_at":null,"last_at":null},)"
+                 R"("type":"changed","snapshot":2399,"time":null,)"));
 }
 
 TEST_CASE("names in a sentence cannot steer a terminal, and long lists are cut") {
-  CHECK(sentence_for({.variables = {"a\x1b[2J", "b", "c", "d", "e", "f", "g"}}).find('\x1b') ==
+  CHECK(sentence_for({.variables = {"a\x1b[2J", "b", "c", "d", "e", "f", "g"}}, {}).find('\x1b') ==
         std::string::npos);
-  CHECK(sentence_for({.variables = {"a", "b", "c", "d", "e", "f", "g"}}) ==
+  CHECK(sentence_for({.variables = {"a", "b", "c", "d", "e", "f", "g"}}, {}) ==
         "a, b, c, d and 3 others have started to move together.");
 }
 

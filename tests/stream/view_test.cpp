@@ -14,8 +14,7 @@ namespace {
 WindowView scene_at(std::uint64_t number, std::size_t events = 0, std::size_t detail_bytes = 10'000) {
   auto detail = std::make_shared<Detail>();
   detail->bytes = detail_bytes;
-  return {.first = 10 * number,
-          .last = 10 * number + 99,
+  return {.window = {.first = 10 * number, .last = 10 * number + 99},
           .events = events,
           .roster = std::make_shared<std::string>("{}"),
           .outline = std::make_shared<std::string>(fmt::format(R"({{"number":{:200}}})", number)),
@@ -26,20 +25,21 @@ TEST_CASE("the matrix holds each pair's share of information, and traces keep th
   constexpr std::size_t kRows = 4000;
   std::mt19937 random(1);
   std::vector<std::vector<Symbol>> symbols(4);
-  Levels ramp{"ramp", {}};
-  Levels valve{"valve", {}, true};
+  Signal ramp{"ramp"};
+  Signal valve{"valve"};
   for (std::size_t row = 0; row < kRows; ++row) {
     symbols[0].push_back(row % 2);
     symbols[1].push_back(row % 4);                                // Tells all of the first.
     symbols[2].push_back(row % 2 ^ (row / 4 % 10 == 0 ? 1 : 0));  // The first, wrong one time in ten.
     symbols[3].push_back(random() % 200);                         // Nothing but bias.
-    ramp.values.push_back(row == 39 ? NAN : 5e304 * (static_cast<double>(row) - 2000));
-    valve.values.push_back(row < kRows / 2 ? 987'654 : 12);
+    ramp.values.push_back(Value::number(row == 39 ? NAN : 5e304 * (static_cast<double>(row) - 2000)));
+    valve.values.push_back(Value::text(row < kRows / 2 ? "open" : "shut"));
   }
   CodedWindow window;
   window.summary.last = kRows - 1;
   for (const auto& column : symbols) window.observations.frame.push_back(make_column(column));
-  window.levels = {ramp, valve};
+  window.source.signals = {ramp, valve};
+  window.summary.variables = {{"ramp"}, {"valve"}};
 
   const Detail detail = make_detail({}, window);
   const double noisy = 100 * (1 + 0.1 * std::log2(0.1) + 0.9 * std::log2(0.9));
@@ -52,12 +52,13 @@ TEST_CASE("the matrix holds each pair's share of information, and traces keep th
   CHECK(detail.stride == 20);
   const Trace& rising = detail.traces.at(0);
   REQUIRE(rising.points.size() == 200);
-  CHECK(rising.low == ramp.values[19]);
-  CHECK(rising.high == ramp.values.back());
+  CHECK(rising.low == ramp.values[19].as_number());
+  CHECK(rising.high == ramp.values.back().as_number());
   CHECK(rising.points[1] == Trace::kMissing);
   CHECK(rising.points[100] == std::lround(250.0 * 100 / 199));
   const Trace& states = detail.traces.at(1);
-  CHECK(std::tuple(states.high, states.points.front(), states.points.back()) == std::tuple(2, 250, 0));
+  CHECK(states.high == 2);
+  CHECK(std::abs(states.points.front() - states.points.back()) == 250);
 }
 
 TEST_CASE("thousands of windows are thinned evenly, and keep their ends and their events") {
@@ -70,21 +71,21 @@ TEST_CASE("thousands of windows are thinned evenly, and keep their ends and thei
   const std::vector<WindowView>& views = history.views();
   CHECK(history.bytes() <= kBytes);
   REQUIRE(views.size() == History::kMostViews);
-  CHECK(std::pair(views.front().first, views.back().first) == std::pair(0UL, 29'990UL));
+  CHECK(std::pair(views.front().window.first, views.back().window.first) == std::pair(0UL, 29'990UL));
   CHECK(views.back().detail);
   CHECK(std::ranges::count(views, 2U, &WindowView::events) == 6);
   CHECK(history.thinned_events() == 0);
   std::uint64_t widest_gap = 0;
   for (std::size_t i = 1; i < views.size(); ++i)
-    widest_gap = std::max(widest_gap, views[i].last - views[i - 1].last);
+    widest_gap = std::max(widest_gap, views[i].window.last - views[i - 1].window.last);
   CHECK(widest_gap <= 2 * 30'000 / History::kMostViews);
 
   history.add(scene_at(1000));  // As after a rewind.
-  CHECK(views.back().first == 10'000);
+  CHECK(views.back().window.first == 10'000);
   history.fit(1200);
   REQUIRE(views.size() == 2);
   CHECK(views.front().events == 2);
-  CHECK(views.back().first == 10'000);
+  CHECK(views.back().window.first == 10'000);
   CHECK(history.thinned_events() == 2);
 }
 
@@ -104,7 +105,7 @@ TEST_CASE("many systems share the board's memory, and one that is watched keeps 
     add_round(number);
     CHECK(total_bytes() <= kBytes);
   }
-  CHECK(store.history("7")->views().back().first == 90);
+  CHECK(store.history("7")->views().back().window.first == 90);
   CHECK_FALSE(store.history("7")->views().back().detail);
 
   store.watch("7");

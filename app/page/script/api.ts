@@ -7,6 +7,7 @@ export interface Listing {
   state: State;
   warm_up: number;
   last: number | null;
+  last_at: string | null;
   revision: number;
   failure?: string;
 }
@@ -18,21 +19,29 @@ export interface Overview {
   populations: boolean;
 }
 
+/** Times are RFC 3339, by the data's own clock. */
+export interface Span {
+  first: number;
+  last: number;
+  first_at: string | null;
+  last_at: string | null;
+}
+
 export interface Change {
   type: string;
+  snapshot: number;
+  time: string | null;
   message: string;
   variables: string[];
 }
 
 /** Members index the `variables` of the window's roster. */
-export interface Outline {
-  first: number;
-  last: number;
+export interface Outline extends Span {
   reported: number | null;
   roster: number;
   detailed: boolean;
   groups: { id: string; members: number[]; strength: number }[];
-  flows: { from: number[]; to: number[]; delay: number; te: number }[];
+  flows: { from: number[]; to: number[]; delay: number; delay_seconds: number | null; te: number }[];
   events: Change[];
   caveats: string[];
 }
@@ -59,9 +68,7 @@ export interface Trace {
   points: (number | null)[];
 }
 
-export interface Detail {
-  first: number;
-  last: number;
+export interface Detail extends Span {
   stride: number;
   signals: Trace[];
   paired: number[];

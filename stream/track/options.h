@@ -1,0 +1,14 @@
+#pragma once
+
+#include "estimators/analysis/options.h"
+#include "stream/coding/options.h"
+
+namespace shoal {
+
+struct TrackOptions {
+  FlowOptions flow{};
+  KnownGroups known{};
+  bool ordered = true;
+};
+
+}  // namespace shoal

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "config/loader.h"
+#include "stream/daemon/partition.h"
+#include "stream/log/log.h"
+
+namespace shoal::owning {
+
+// A partition of the daemon, with a log in memory in place of Kafka.
+
+using Words = std::vector<std::string>;
+using Input = std::vector<std::pair<std::string, std::string>>;  // Keys and values.
+
+inline const std::atomic<bool> kNever = false;
+
+// With small windows.
+inline Settings settings_of(const Words& assignments) {
+  set_log_level(Level::error);
+  SettingSources sources;
+  sources.assignments = {"window={size: 40, hop: 13}", "threads=2", "backend=cpu", "structure.alpha=0.1"};
+  sources.assignments.insert(sources.assignments.end(), assignments.begin(), assignments.end());
+  return load_settings(sources);
+}
+
+// One system's readings, one to a message, a little out of order, with some that are late or far in the
+// future.
+inline Input make_readings(std::size_t seconds, unsigned seed) {
+  std::mt19937 random(seed);
+  Input input;
+  for (std::size_t second = 0; second < seconds; ++second) {
+    const unsigned tied = random() % 3;
+    for (const char* name : {"a", "b", "c"}) {
+      const std::size_t time =
+          1'700'000'000 + second - (random() % 50 == 0 ? 30 : 0) + (second == 60 ? 90'000'000 : 0);
+      input.emplace_back(
+          "s0", fmt::format(R"({{"time":{},"{}":{}}})", time, name, *name == 'c' ? random() % 3 : tied));
+    }
+  }
+  for (std::size_t i = 0; i + 6 < input.size(); i += 7) std::swap(input[i], input[i + 1 + random() % 6]);
+  return input;
+}
+
+inline const Words kAssembled{"input={interval: 1s, rekey: false}"};
+
+// What is committed.
+struct Log {
+  std::vector<Outgoing> state;
+  Offset start = 0;  // Of the state that is needed.
+  std::map<std::string, Words> output;
+  Counts counts;
+
+  Restored restore(const SharedInput& shared) const {
+    Recovery recovery;
+    for (Offset offset = start; offset < std::ssize(state); ++offset)
+      recovery.take({.topic = "", .offset = offset, .key = state[offset].key, .value = state[offset].value});
+    Restored restored = std::move(recovery).finish(shared.settings, shared.fingerprint, kNever);
+    restored.position = restored.position.value_or(0);
+    return restored;
+  }
+};
+
+// One life of a process that owns the partition.
+struct Owner {
+  Log& log;
+  Settings settings;
+  Metrics metrics;
+  Analyser analyser{settings, metrics, kNever};
+  SharedInput shared;
+  Partition partition{{"in", 0}, log.restore(shared), shared};
+
+  Owner(Log& given, Settings chosen, std::size_t state_message_bytes = 3000)
+      : log(given),
+        settings(std::move(chosen)),
+        shared(settings,
+               {{"shoal-state-in", state_message_bytes},
+                {"shoal-rekeyed", 100'000},
+                {"shoal.reports", 100'000},
+                {"shoal.events", 100'000},
+                {"shoal.rejects", 100'000}},
+               analyser) {}
+
+  std::optional<NotNow> take(const std::string& key, const std::string& value) {
+    return partition.take({.topic = "in", .offset = partition.position(), .key = key, .value = value});
+  }
+
+  void read(const Input& input, std::size_t count = SIZE_MAX) {
+    for (; count > 0 && partition.position() < std::ssize(input); --count)
+      take(input[partition.position()].first, input[partition.position()].second);
+  }
+
+  void commit() {
+    const std::shared_ptr<const Batch> batch = partition.stage();
+    if (!batch) return;
+    for (const Outgoing& message : batch->messages) {
+      if (message.topic == "shoal-state-in") {
+        log.state.push_back(message);
+        continue;
+      }
+      std::string& text = log.output[message.topic + ' ' + message.key].emplace_back(*message.value);
+      for (const auto& [name, value] : message.headers) text += ' ' + value;
+    }
+    for (const auto& [tally, count] : batch->counts.tallies) log.counts.tallies[tally] += count;
+    log.start = state_start_of(batch->commit).value();
+    partition.confirm(std::ssize(log.state));
+  }
+
+  void finish() {
+    while (analyser.pending() > 0) analyser.wait_for_one(std::chrono::milliseconds(10));
+    partition.collect();
+    commit();
+  }
+
+  std::size_t systems() const {
+    DaemonStatus status;
+    partition.describe(status);
+    return status.listed.size();
+  }
+};
+
+inline Log run_through(const Input& input, const Settings& settings, Log log = {}) {
+  Owner owner(log, settings);
+  owner.read(input);
+  owner.finish();
+  return log;
+}
+
+}  // namespace shoal::owning
