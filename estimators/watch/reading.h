@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace shoal::watch {
+
+// Signals are modelled together in panels of at most this many, which keeps the cost linear in their number.
+inline constexpr std::size_t kWidestPanel = 64;
+
+inline constexpr std::uint8_t kMostSymbols = 8;
+inline constexpr std::uint8_t kNoSymbol = 255;
+
+// One signal in one row.
+struct Reading {
+  double level = NAN;               // NaN if it is missing.
+  std::uint8_t symbol = kNoSymbol;  // Only for a signal with few values.
+};
+
+// A signal's first rows.
+using Series = std::vector<Reading>;
+
+// How far a row may be believed.
+enum class Trust : std::uint8_t {
+  healthy,   // The user says so, and it is never forgotten.
+  ordinary,  // It raised no incident.
+  suspect,   // It is part of an incident.
+};
+
+}  // namespace shoal::watch

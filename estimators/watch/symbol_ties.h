@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "estimators/watch/reading.h"
+
+namespace shoal::watch {
+
+// Predicts each signal of few values from up to three others of the kind, by a table of counts. That finds
+// what no regression can, such as a parity. A lost tie shows in Page's cumulative sum of the log likelihood
+// ratio between "the parents no longer matter" and the table.
+class SymbolTies {
+ public:
+  SymbolTies() = default;
+  explicit SymbolTies(std::size_t width) : signals_(width) {}
+
+  void advance(std::span<const Reading> row, bool follows_on);
+  void learn(Trust trust);
+  // Looks for better parents in the recent rows.
+  void refit(std::size_t signal);
+  void restart();
+
+  // In bits, or 0 unless the last row added to it.
+  float evidence(std::size_t signal) const { return signals_[signal].rose ? signals_[signal].evidence : 0; }
+  std::uint8_t expected(std::size_t signal) const;
+  std::vector<std::size_t> parents(std::size_t signal) const;
+  std::size_t bytes() const;
+
+  bool operator==(const SymbolTies&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(signals_, learnt_rows_);
+  }
+
+ private:
+  static constexpr std::size_t kWindow = 256;
+
+  struct Parent {
+    std::uint8_t signal = 0;
+    std::uint8_t lag = 0;  // 0 or 1.
+    std::uint8_t alphabet = 0;
+
+    bool operator==(const Parent&) const = default;
+    template <class Archive>
+    void serialize(Archive& archive) {
+      archive(signal, lag, alphabet);
+    }
+  };
+
+  struct Table {
+    std::vector<Parent> parents;
+    std::uint8_t alphabet = 0;
+    std::vector<float> counts;  // `alphabet` of them for each joint state of the parents.
+
+    bool operator==(const Table&) const = default;
+    template <class Archive>
+    void serialize(Archive& archive) {
+      archive(parents, alphabet, counts);
+    }
+  };
+
+  struct Signal {
+    std::uint8_t now = kNoSymbol;
+    std::uint8_t before = kNoSymbol;
+    std::vector<std::uint8_t> window;  // A ring of learnt rows, each `now` and `before`. Empty for a number.
+    Table table;
+    float evidence = 0;
+    bool rose = false;
+
+    bool operator==(const Signal&) const = default;
+    template <class Archive>
+    void serialize(Archive& archive) {
+      archive(now, before, window, table, evidence, rose);
+    }
+  };
+
+  // Where the counts for the parents' present state begin.
+  std::optional<std::size_t> context(const Table& table) const;
+  std::span<const std::uint8_t> recent(std::size_t signal, std::size_t lag) const;
+  std::vector<Parent> candidates(std::size_t signal) const;
+  // Counts the window into the table, and returns the bits that it takes to code the signal by it.
+  double tabulate(std::size_t signal, Table& table) const;
+
+  std::vector<Signal> signals_;
+  std::uint64_t learnt_rows_ = 0;
+};
+
+}  // namespace shoal::watch
