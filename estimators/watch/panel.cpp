@@ -10,7 +10,8 @@ constexpr float kLinearGrowth = 0.15;
 constexpr float kLinearEvery = 1024;
 constexpr double kSymbolGrowth = 1;
 constexpr double kSymbolEvery = 8192;
-constexpr float kDrift = 20;
+constexpr float kManyBits = 12;
+constexpr float kAlone = 2;
 
 template <class Refit>
 void take_turns(double& turns, std::size_t width, double rows_per_round, const Refit& refit) {
@@ -40,16 +41,17 @@ Panel::Panel(std::span<const Series> first_rows, const std::vector<bool>& follow
     linear_.learn(Trust::healthy);
   });
   linear_.flush();
-  for (std::size_t i = 0; i < width(); ++i) refit(i);
+  for (std::size_t i = 0; i < width(); ++i) linear_.refit(i);
   replay([&](bool /*follows*/) {
     score();
-    for (Surprise& surprise : surprises_) surprise.learn(Trust::healthy);
+    for (Surprise& surprise : surprises_) surprise.learn(Trust::healthy, true);
   });
 }
 
 void Panel::observe(std::span<const Reading> row, bool follows_on) {
   if (!blamed_ || !follows_on) repair_.clear();
   blamed_ = false;
+  distrusted_ = false;
   linear_.advance(row, follows_on);
   symbols_.advance(row, follows_on);
   score();
@@ -64,36 +66,33 @@ void Panel::score() {
 }
 
 void Panel::learn(Trust trust) {
+  if (distrusted_) trust = Trust::suspect;
   linear_.learn(trust);
   symbols_.learn(trust);
+  const bool alone = trust == Trust::suspect && std::ranges::count_if(surprises_, [](const Surprise& s) { return s.bits() > kManyBits; }) <= kAlone;
   for (std::size_t i = 0; i < width(); ++i) {
-    if (linear_.is_present(i)) surprises_[i].learn(trust);
+    if (linear_.is_present(i)) surprises_[i].learn(trust, alone);
   }
   if (trust == Trust::suspect) return;
   const auto rows = static_cast<double>(++learnt_rows_);
   take_turns(linear_turns_, width(), std::min<double>(kLinearGrowth * rows, kLinearEvery),
-             [&](std::size_t signal) { refit(signal); });
+             [&](std::size_t signal) { linear_.refit(signal); });
   take_turns(symbol_turns_, width(), std::min(kSymbolGrowth * rows, kSymbolEvery),
              [&](std::size_t signal) { symbols_.refit(signal); });
-}
-
-void Panel::refit(std::size_t signal) {
-  linear_.refit(signal);
-  surprises_[signal].set_drift(static_cast<float>(std::pow(kDrift / linear_.independent_rows(signal), 2)));
 }
 
 void Panel::refit_all() {
   linear_.flush();
   for (std::size_t i = 0; i < width(); ++i) {
-    refit(i);
+    linear_.refit(i);
     symbols_.refit(i);
     surprises_[i].fit_tails();
   }
 }
 
-void Panel::restart() {
-  symbols_.restart();
-  for (Surprise& surprise : surprises_) surprise.restart_averages();
+void Panel::restart(std::size_t signal) {
+  symbols_.restart(signal);
+  surprises_[signal].restart_averages();
 }
 
 std::vector<Blame> Panel::assign_blame() {

@@ -24,9 +24,11 @@ class Panel {
   void observe(std::span<const Reading> row, bool follows_on);
   // Learns the row last observed, and does a share of the refitting.
   void learn(Trust trust);
+  // Makes the row suspect, whatever learn() is told.
+  void distrust() { distrusted_ = true; }
   void refit_all();
   // Forgets the evidence of an incident that is over.
-  void restart();
+  void restart(std::size_t signal);
 
   // For each signal, in the last row.
   std::vector<Blame> assign_blame();
@@ -41,18 +43,18 @@ class Panel {
   bool operator==(const Panel&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(linear_, symbols_, surprises_, repair_, blamed_, learnt_rows_, linear_turns_, symbol_turns_);
+    archive(linear_, symbols_, surprises_, repair_, blamed_, distrusted_, learnt_rows_, linear_turns_, symbol_turns_);
   }
 
  private:
   void score();
-  void refit(std::size_t signal);
 
   LinearTies linear_;
   SymbolTies symbols_;
   std::vector<Surprise> surprises_;
   Repair repair_;
   bool blamed_ = false;  // In the last row.
+  bool distrusted_ = false;
   std::uint64_t learnt_rows_ = 0;
   double linear_turns_ = 0;  // Signals are refitted in turn, one each time this passes a whole number.
   double symbol_turns_ = 0;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -15,7 +14,6 @@ struct Residuals {
   float level = 0;  // Its usual level.
   float step = 0;   // What its own last readings lead to.
   float tie = 0;    // What all its predictors call for.
-  float cycle = 0;
   float table = 0;  // Not a residual: the bits of evidence that a tie among symbols is lost.
 };
 
@@ -24,61 +22,46 @@ struct Residuals {
 class Surprise {
  public:
   void observe(const Residuals& residuals);
-  // One row in 2^bits is as strange as the last one, by its strangest statistic.
-  float bits() const { return bits_at(excess_); }
-  // The same, leaving out the averages that only remember something that is over.
+  // About one row in 2^bits is as strange as the last one, by its strangest statistic.
+  float bits() const { return bits_; }
+  // The same, leaving out what the averages merely remember of something that is over.
   float fresh_bits() const;
   // How many times heavier than a normal distribution's the tails of single residuals are.
   Residuals tail_weights() const;
-  int top() const;
 
-  void learn(Trust trust);
-  void set_drift(float drift) { drift_ = drift; }
-  void restart_averages() { averages_ = {}; }
+  void learn(Trust trust, bool alone);
+  void restart_averages() { averages_ = fresh_averages_ = {}; }
   void fit_tails();
 
   bool operator==(const Surprise&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(averages_, statistics_, excess_, peaks_, tails_, thresholds_, slopes_, rows_, base_bits_,
-            peaks_used_, drift_, blocks_, block_rows_);
+    archive(averages_, fresh_averages_, statistics_, bits_, peaks_, tails_, thresholds_, slopes_, ceilings_, base_bits_, blocks_, block_rows_);
   }
 
  private:
   enum Statistic : std::uint8_t {
-    kFastMean,
-    kSlowMean,
-    kFastSquare,
-    kSlowSquare,
-    kLevelMean,
-    kStepMean,
-    kCycleMean,
-    kStepSquare,
-    kLevel,
-    kStep,
-    kTie,
-    kTable,
-    kStatistics
-  };
+    kFastMean, kSlowMean, kFastSquare, kSlowSquare, kLevelMean, kStepMean, kStepSlowSquare, kStepSquare,
+    kLevel, kStep, kTie, kTable, kStatistics };
   static constexpr std::size_t kAverages = kLevel;
+  using Averages = std::array<float, kAverages>;
   using Statistics = std::array<float, kStatistics>;
 
-  float bits_at(float excess) const;
+  float bits_of(const Statistics& statistics) const;
   void end_block(Trust trust);
 
-  std::array<float, kAverages> averages_{};
+  Averages averages_{};
+  Averages fresh_averages_{};  // Held under their ceilings, so that they fall back as soon as a fault ends.
   Statistics statistics_{};
-  float excess_ = 0;    // The largest over its threshold, in units of its tail's scale.
+  float bits_ = 0;
   Statistics peaks_{};  // In this block of rows.
-  std::array<Tail, kStatistics> tails_{};
   Statistics thresholds_{};
   Statistics slopes_{};  // 1 / scale
-  float rows_ = 0;       // That the tails stand for.
+  Averages ceilings_{};
   float base_bits_ = 0;  // At a threshold.
-  float peaks_used_ = 1;
-  float drift_ = 0;
   std::uint32_t blocks_ = 0;
   std::uint32_t block_rows_ = 0;
+  std::array<Tail, kStatistics> tails_{};
 };
 
 }  // namespace shoal::watch

@@ -173,10 +173,6 @@ void SymbolTies::refit(std::size_t signal) {
   }
 }
 
-void SymbolTies::restart() {
-  for (Signal& signal : signals_) signal.evidence = 0;
-}
-
 std::uint8_t SymbolTies::expected(std::size_t signal) const {
   const Table& table = signals_[signal].table;
   const auto first = context(table);

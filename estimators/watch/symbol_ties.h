@@ -22,7 +22,7 @@ class SymbolTies {
   void learn(Trust trust);
   // Looks for better parents in the recent rows.
   void refit(std::size_t signal);
-  void restart();
+  void restart(std::size_t signal) { signals_[signal].evidence = 0; }
 
   // In bits, or 0 unless the last row added to it.
   float evidence(std::size_t signal) const { return signals_[signal].rose ? signals_[signal].evidence : 0; }

@@ -1,28 +1,44 @@
 #include "estimators/watch/tail.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace shoal::watch {
+namespace {
+
+// A float's exponent and its first three bits number the bins.
+constexpr unsigned kBinShift = 20;
+constexpr std::uint32_t kFirstBin = std::bit_cast<std::uint32_t>(0.5F) >> kBinShift;
+
+float lower_edge(std::size_t bin) { return std::bit_cast<float>(static_cast<std::uint32_t>(kFirstBin + bin) << kBinShift); }
+
+}  // namespace
 
 void Tail::add(float peak) {
-  if (peak <= largest_.back()) return;
-  std::size_t rank = kPeaks - 1;
-  for (; rank > 0 && largest_[rank - 1] < peak; --rank) largest_[rank] = largest_[rank - 1];
-  largest_[rank] = peak;
+  const float kept = std::clamp(peak, lower_edge(0), lower_edge(counts_.size() - 1));
+  counts_[(std::bit_cast<std::uint32_t>(kept) >> kBinShift) - kFirstBin] += kOnePeak;
+  total_ += kOnePeak;
 }
 
-void Tail::forget(std::size_t rank) {
-  const Fit lower_half = fit(kPeaks, kPeaks / 2);
-  std::shift_left(largest_.begin() + static_cast<std::ptrdiff_t>(rank), largest_.end(), 1);
-  largest_.back() = std::max(0.0F, lower_half.threshold - lower_half.scale / kPeaks);
+void Tail::fade() {
+  total_ = 0;
+  for (std::uint16_t& count : counts_) {
+    count = static_cast<std::uint16_t>(count * 7 / 8);
+    total_ += count;
+  }
 }
 
-Tail::Fit Tail::fit(std::size_t peaks, std::size_t outliers) const {
-  const float threshold = largest_[peaks - 1];
-  float excess = 0;
-  for (std::size_t rank = 0; rank + 1 < peaks; ++rank)
-    excess += largest_[std::max(rank, outliers)] - threshold;
-  return {.threshold = threshold, .scale = excess / static_cast<float>(peaks - 1 - outliers)};
+std::array<float, 3> Tail::exceeded_by(std::array<float, 3> counts) const {
+  std::array<float, 3> levels{};
+  std::size_t bin = counts_.size() - 1;
+  int above = 0;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const auto wanted = static_cast<int>(counts[i] * kOnePeak);
+    for (; bin > 0 && above + counts_[bin] <= wanted; --bin) above += counts_[bin];
+    const float within = bin == 0 ? 1 : static_cast<float>(wanted - above) / counts_[bin];
+    levels[i] = lower_edge(bin + 1) - within * (lower_edge(bin + 1) - lower_edge(bin));
+  }
+  return levels;
 }
 
 }  // namespace shoal::watch

@@ -2,34 +2,34 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 namespace shoal::watch {
 
-// The upper tail of a statistic, by peaks over a threshold: it keeps the largest peaks, and takes their
-// excesses over the least of them to be exponential.
+// A histogram of a statistic's peaks, eight bins to the octave from 1/2 to 128, for its upper quantiles.
 class Tail {
  public:
-  static constexpr std::size_t kPeaks = 16;
-
-  struct Fit {
-    float threshold;
-    float scale;  // The mean excess.
-  };
+  static constexpr float kMostPeaks = 2000;  // It must be faded before it holds more.
 
   void add(float peak);
-  // Drops the peak of this rank. The one that would have come next after the least takes its place.
-  void forget(std::size_t rank);
-  // From the largest `peaks`, of which the first `outliers` count only as much as the next.
-  Fit fit(std::size_t peaks, std::size_t outliers) const;
+  // Multiplies the weight of all peaks so far by 7/8.
+  void fade();
+
+  float peaks() const { return static_cast<float>(total_) / kOnePeak; }
+  // The levels that so many of the peaks exceed, which must be ascending.
+  std::array<float, 3> exceeded_by(std::array<float, 3> counts) const;
 
   bool operator==(const Tail&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(largest_);
+    archive(counts_, total_);
   }
 
  private:
-  std::array<float, kPeaks> largest_{};  // Descending.
+  static constexpr std::uint16_t kOnePeak = 32;  // Counts are fixed-point, so that they can fade.
+
+  std::array<std::uint16_t, 64> counts_{};
+  std::uint16_t total_ = 0;
 };
 
 }  // namespace shoal::watch

@@ -8,8 +8,6 @@
 namespace shoal::watch {
 namespace {
 
-constexpr float kOthersShare = 0.5;
-constexpr float kOthersFrom = 6;
 constexpr float kFindingBits = 8;
 constexpr std::size_t kFewestHealthyRows = 30;
 
@@ -53,24 +51,12 @@ std::size_t Baseline::signals() const {
 
 std::optional<double> Baseline::bits() const {
   if (!is_ready()) return std::nullopt;
-  const double by_chance = std::log2(static_cast<double>(signals()));
-  const double noteworthy = by_chance + kOthersFrom;
-  double most = 0;
-  double beyond = 0;
+  JointSurprise joint(signals());
   for (const Cohort& cohort : cohorts_) {
-    if (!cohort.is_ready()) continue;
-    for (const Panel& panel : cohort.panels()) {
-      for (std::size_t column = 0; column < panel.width(); ++column) {
-        const double bits = panel.surprise(column).bits();
-        most = std::max(most, bits);
-        beyond += std::max(0.0, bits - noteworthy);
-      }
-    }
+    if (cohort.is_ready()) cohort.add_surprises(joint);
   }
-  return most - by_chance + kOthersShare * (beyond - std::max(0.0, most - noteworthy));
+  return joint.bits();
 }
-
-bool Baseline::has_sensor_fault() const { return std::ranges::any_of(cohorts_, &Cohort::has_sensor_fault); }
 
 std::vector<Finding> Baseline::explain() {
   std::vector<Finding> findings;
@@ -95,8 +81,12 @@ void Baseline::end_learning() {
   for (Cohort& cohort : cohorts_) cohort.end_learning();
 }
 
-void Baseline::restart(bool adapt) {
-  for (Cohort& cohort : cohorts_) cohort.restart(adapt);
+void Baseline::distrust(std::string_view name) {
+  if (const auto place = find(name)) cohorts_[place->cohort].distrust(place->member);
+}
+
+void Baseline::restart(std::string_view name, bool adapt) {
+  if (const auto place = find(name)) cohorts_[place->cohort].restart(place->member, adapt);
 }
 
 void Baseline::inherit(const Baseline& earlier, const Names& changed) {
@@ -104,26 +94,26 @@ void Baseline::inherit(const Baseline& earlier, const Names& changed) {
     for (std::size_t member = 0; member < cohort.size(); ++member) {
       const std::string& name = roster_.name(cohort.slot(member));
       if (std::ranges::binary_search(changed, name, natural_less)) continue;
-      if (const auto found = earlier.find(name)) cohort.inherit(member, *found->first, found->second);
+      if (const auto place = earlier.find(name)) cohort.inherit(member, earlier.cohorts_[place->cohort], place->member);
     }
   }
 }
 
 bool Baseline::is_ready() const { return !cohorts_.empty() && cohorts_.front().is_ready(); }
 
-std::optional<std::pair<const Cohort*, std::size_t>> Baseline::find(std::string_view name) const {
+std::optional<Baseline::Place> Baseline::find(std::string_view name) const {
   const auto slot = roster_.find(name);
   if (!slot) return std::nullopt;
-  for (const Cohort& cohort : cohorts_) {
-    if (const auto member = cohort.find(*slot)) return std::pair(&cohort, *member);
+  for (std::size_t cohort = 0; cohort < cohorts_.size(); ++cohort) {
+    if (const auto member = cohorts_[cohort].find(*slot)) return Place{.cohort = cohort, .member = *member};
   }
   return std::nullopt;
 }
 
 std::optional<Profile> Baseline::profile(std::string_view name) const {
-  const auto found = find(name);
-  if (!found) return std::nullopt;
-  return found->first->profile(found->second);
+  const auto place = find(name);
+  if (!place) return std::nullopt;
+  return cohorts_[place->cohort].profile(place->member);
 }
 
 std::size_t Baseline::bytes() const {

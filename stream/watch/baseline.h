@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "estimators/watch/reading.h"
@@ -25,15 +24,16 @@ class Baseline {
   void observe(const Snapshot& snapshot, bool follows_on, bool healthy, bool adapt);
   // The signals' surprise together, less what their number explains. Empty until some are ready.
   std::optional<double> bits() const;
-  bool has_sensor_fault() const;
   // The signals that are out of line. The snapshot must still be alive.
   std::vector<Finding> explain();
+  // Keeps the signal, and those modelled with it, from learning this snapshot as normal.
+  void distrust(std::string_view name);
   void learn(Trust trust, bool adapt);
 
   // Makes ready whatever has had enough rows at all.
   void end_learning();
-  // After an incident.
-  void restart(bool adapt);
+  // Forgets a signal's evidence, once its incident is over.
+  void restart(std::string_view name, bool adapt);
   // Takes over the tails and habits of an earlier baseline's signals, except those that have changed.
   void inherit(const Baseline& earlier, const Names& changed);
 
@@ -49,9 +49,13 @@ class Baseline {
   }
 
  private:
+  struct Place {
+    std::size_t cohort;
+    std::size_t member;
+  };
+
   void admit_newcomers();
-  // A cohort, and a member of it.
-  std::optional<std::pair<const Cohort*, std::size_t>> find(std::string_view name) const;
+  std::optional<Place> find(std::string_view name) const;
 
   Roster roster_;
   std::vector<bool> is_settled_;  // By slot: in a cohort, or ignored.

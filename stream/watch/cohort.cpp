@@ -76,11 +76,11 @@ void Cohort::observe(std::span<const Field* const> fields, Sensor::Mode mode) {
   ++rows_;
   mode.judging = mode.judging && is_ready_;
   mode.learning = mode.learning || !is_ready_;
-  has_sensor_fault_ = false;
+  sensor_faults_ = 0;
   for (Member& member : members_) {
     const Field* field = fields[member.slot];
     member.sensor.read(field != nullptr ? field->value : Value(), field != nullptr ? field->text : "", mode);
-    has_sensor_fault_ = has_sensor_fault_ || member.sensor.fault();
+    if (member.sensor.fault()) ++sensor_faults_;
   }
   std::array<Reading, kWidestPanel> row;
   for (std::size_t p = 0; p < panels_.size(); ++p) {
@@ -101,10 +101,17 @@ void Cohort::end_learning() {
   is_ready_ = true;
 }
 
-void Cohort::restart(bool accept_new_states) {
-  for (Panel& panel : panels_) panel.restart();
-  if (!accept_new_states) return;
-  for (Member& member : members_) member.sensor.accept_new_states();
+void Cohort::restart(std::size_t index, bool accept_new_states) {
+  Member& member = members_[index];
+  panels_[member.panel].restart(member.column);
+  if (accept_new_states) member.sensor.accept_new_states();
+}
+
+void Cohort::add_surprises(JointSurprise& joint) const {
+  for (const Panel& panel : panels_) {
+    for (std::size_t column = 0; column < panel.width(); ++column) joint.add(panel.surprise(column).bits());
+  }
+  for (std::uint32_t fault = 0; fault < sensor_faults_; ++fault) joint.add(kSensorFaultBits);
 }
 
 void Cohort::explain(const Roster& roster, double least_bits, std::vector<Finding>& findings) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "estimators/watch/joint_surprise.h"
 #include "estimators/watch/panel.h"
 #include "estimators/watch/reading.h"
 #include "stream/record/record.h"
@@ -41,18 +42,18 @@ class Cohort {
   void observe(std::span<const Field* const> fields, Sensor::Mode mode);
   void learn(Trust trust);
   void end_learning();
-  void restart(bool accept_new_states);
 
   bool is_ready() const { return is_ready_; }
   std::size_t size() const { return members_.size(); }
-  bool has_sensor_fault() const { return has_sensor_fault_; }
-  std::span<const Panel> panels() const { return panels_; }
+  void add_surprises(JointSurprise& joint) const;
   // Adds the signals whose sensors have failed, or whose surprise reaches `least_bits`.
   void explain(const Roster& roster, double least_bits, std::vector<Finding>& findings);
 
   // Members are numbered from 0.
   std::optional<std::size_t> find(std::size_t slot) const;
   std::size_t slot(std::size_t member) const { return members_[member].slot; }
+  void distrust(std::size_t member) { panels_[members_[member].panel].distrust(); }
+  void restart(std::size_t member, bool accept_new_states);
   Profile profile(std::size_t member) const;
   void inherit(std::size_t member, const Cohort& earlier, std::size_t earlier_member);
   std::size_t bytes() const;
@@ -60,7 +61,7 @@ class Cohort {
   bool operator==(const Cohort&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(members_, panels_, columns_, rows_, is_ready_, has_sensor_fault_);
+    archive(members_, panels_, columns_, rows_, is_ready_, sensor_faults_);
   }
 
  private:
@@ -98,7 +99,7 @@ class Cohort {
   std::vector<std::vector<Column>> columns_;  // Of each panel.
   std::uint64_t rows_ = 0;
   bool is_ready_ = false;
-  bool has_sensor_fault_ = false;
+  std::uint32_t sensor_faults_ = 0;  // In the last row.
 };
 
 }  // namespace shoal::watch

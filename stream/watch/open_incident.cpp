@@ -11,6 +11,8 @@ namespace {
 constexpr float kCalmRows = 15;
 constexpr float kHoldBits = 10;
 constexpr float kSuspectBits = 4;
+constexpr float kFirstBits = 8;
+constexpr std::uint64_t kSpreadRows = 30;
 constexpr float kLeadBits = 12;
 constexpr float kWeightRate = 0.25;
 constexpr double kMajorScore = 40;
@@ -24,10 +26,9 @@ constexpr std::uint64_t kRowsBetweenNews = 5;
 OpenIncident::OpenIncident(std::string id, const Moment& began, std::size_t signals)
     : incident_{.id = std::move(id), .began = began}, chance_bits_(std::log2(static_cast<double>(signals))) {}
 
-void OpenIncident::add(std::span<const Finding> findings, const Moment& now, double score, bool alarming) {
+void OpenIncident::add(std::span<const Finding> findings, const Moment& now, double score) {
   ++rows_;
   bool goes_on = false;
-  double freshest = 0;
   for (const Finding& finding : findings) {
     Record& record = records_[finding.suspect.variable];
     if (record.last_row == rows_) continue;
@@ -42,10 +43,13 @@ void OpenIncident::add(std::span<const Finding> findings, const Moment& now, dou
     record.peak_weight = std::max(record.peak_weight, record.weight);
     record.last_row = rows_;
     ++record.rows;
-    goes_on = goes_on || (finding.fresh_bits >= kHoldBits && bits >= chance_bits_ + kLeadBits);
-    freshest = std::max(freshest, finding.fresh_bits);
+    if (!record.is_involved && bits >= chance_bits_ + (rows_ == 1 ? kFirstBits : kLeadBits)) {
+      record.is_involved = true;
+      last_spread_ = rows_;
+    }
+    goes_on = goes_on || (record.is_involved && finding.fresh_bits >= kHoldBits);
   }
-  if (goes_on || rows_ == 1 || (alarming && freshest >= kHoldBits)) {
+  if (goes_on || rows_ == 1) {
     last_evidence_ = now;
     calm_rows_ = 0;
   } else {
@@ -96,6 +100,22 @@ const Incident& OpenIncident::end() {
 }
 
 bool OpenIncident::is_over() const { return calm_rows_ >= kCalmRows; }
+
+bool OpenIncident::is_spreading() const { return rows_ < last_spread_ + kSpreadRows; }
+
+bool OpenIncident::involves(const std::string& variable) const {
+  const auto found = records_.find(variable);
+  return found != records_.end() && found->second.is_involved;
+}
+
+Names OpenIncident::involved() const {
+  Names names;
+  for (const auto& [name, record] : records_) {
+    if (record.is_involved) names.push_back(name);
+  }
+  std::ranges::sort(names, natural_less);
+  return names;
+}
 
 double OpenIncident::share_out_of_line(const std::string& variable) const {
   return static_cast<double>(records_.at(variable).rows) / static_cast<double>(rows_);

@@ -18,8 +18,8 @@ class OpenIncident {
   OpenIncident() = default;
   OpenIncident(std::string id, const Moment& began, std::size_t signals);
 
-  // For every snapshot, from the one that opened it. `alarming`: this one would have opened it too.
-  void add(std::span<const Finding> findings, const Moment& now, double score, bool alarming);
+  // For every snapshot, from the one that opened it.
+  void add(std::span<const Finding> findings, const Moment& now, double score);
 
   // Whether it has got worse, or its first suspect has changed, since announce().
   bool has_news() const;
@@ -29,6 +29,9 @@ class OpenIncident {
   const Incident& incident() const { return incident_; }
   std::uint64_t rows() const { return rows_; }
   bool is_over() const;
+  bool is_spreading() const;
+  bool involves(const std::string& variable) const;
+  Names involved() const;
   // Of its rows, those in which this suspect was out of line.
   double share_out_of_line(const std::string& variable) const;
   Names lasting_suspects() const;
@@ -37,7 +40,7 @@ class OpenIncident {
   bool operator==(const OpenIncident&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(incident_, records_, chance_bits_, rows_, calm_rows_, last_evidence_, announced_);
+    archive(incident_, records_, chance_bits_, rows_, calm_rows_, last_spread_, last_evidence_, announced_);
   }
 
  private:
@@ -48,11 +51,12 @@ class OpenIncident {
     double peak_weight = 0;
     std::uint64_t rows = 0;
     std::uint64_t last_row = 0;
+    bool is_involved = false;
 
     bool operator==(const Record&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(worst, worst_weight, weight, peak_weight, rows, last_row);
+      archive(worst, worst_weight, weight, peak_weight, rows, last_row, is_involved);
     }
   };
 
@@ -76,6 +80,7 @@ class OpenIncident {
   double chance_bits_ = 0;
   std::uint64_t rows_ = 0;
   std::uint64_t calm_rows_ = 0;
+  std::uint64_t last_spread_ = 0;
   Moment last_evidence_;
   Announcement announced_;
 };

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "estimators/watch/joint_surprise.h"
 #include "stream/watch/sentences.h"
 #include "stream/watch/shift.h"
 
@@ -19,6 +20,9 @@ constexpr std::uint64_t kRowsToSettle = 400;  // The new normal is learnt from t
 constexpr double kRaisedScore = 8;
 constexpr std::size_t kRecent = 64;
 constexpr float kOffset = 0;
+constexpr std::size_t kMostOpen = 4;
+
+double alarm_score(const WatchOptions& options) { return std::log2(static_cast<double>(options.false_alarm_every)) + kOffset; }
 
 }  // namespace
 
@@ -30,60 +34,89 @@ void Watcher::add(const Snapshot& snapshot, const Moment& now, bool follows_on, 
   baseline_.observe(snapshot, follows_on, false, options.adapt);
   score_ = baseline_.bits();
   if (score_) {
-    *score_ -= kOffset;
-    if (baseline_.has_sensor_fault()) score_ = std::max(*score_, watch::kSensorFaultBits);
     stirred_rows_ = *score_ >= kRaisedScore ? stirred_rows_ + 1 : 0;
-    const bool alarming = *score_ >= std::log2(static_cast<double>(options.false_alarm_every));
-    if (alarming || open_) follow_incident(alarming, options, events);
+    if (*score_ >= alarm_score(options) || !open_.empty()) follow_incidents(options, events);
   }
-  baseline_.learn(open_ ? Trust::suspect : Trust::ordinary, options.adapt);
-  if (open_ && options.adapt && open_->rows() > kRowsToSettle)
+  for (const watch::OpenIncident& open : open_) {
+    for (const Suspect& suspect : open.incident().suspects) baseline_.distrust(suspect.variable);
+  }
+  baseline_.learn(Trust::ordinary, options.adapt);
+  if (options.adapt && !open_.empty() && open_.front().rows() > kRowsToSettle)
     prepare_new_normal(snapshot, follows_on, events);
 }
 
-void Watcher::follow_incident(bool alarming, const WatchOptions& options, std::vector<WatchEvent>& events) {
-  const std::vector<watch::Finding> findings = baseline_.explain();
-  const bool opens = !open_;
-  if (opens) {
-    if (findings.empty()) return;
-    std::uint64_t age = std::max<std::uint64_t>(stirred_rows_, 1) - 1;
-    for (const watch::Finding& finding : findings) age = std::max(age, finding.age);
-    open_.emplace(issue_id(), rows_ago(age), baseline_.signals());
+void Watcher::follow_incidents(const WatchOptions& options, std::vector<WatchEvent>& events) {
+  // Each finding goes to the incident that its signal is part of. The rest open one, or join the newest.
+  std::vector<std::vector<watch::Finding>> shares(open_.size());
+  std::vector<watch::Finding> rest;
+  for (watch::Finding& finding : baseline_.explain()) {
+    const auto owner = std::ranges::find_if(open_, [&](const auto& open) { return open.involves(finding.suspect.variable); });
+    (owner == open_.end() ? rest : shares[static_cast<std::size_t>(owner - open_.begin())]).push_back(std::move(finding));
   }
-  open_->add(findings, last_, *score_, alarming);
+  const bool opens = is_new_fault(rest, options);
   if (opens) {
-    events.push_back(event_of(WatchEvent::Type::opened, open_->announce()));
-  } else if (open_->is_over()) {
-    events.push_back(event_of(WatchEvent::Type::closed, open_->end()));
-    open_.reset();
-    successor_.reset();
-    stirred_rows_ = 0;
-    baseline_.restart(options.adapt);
-  } else if (open_->has_news()) {
-    events.push_back(event_of(WatchEvent::Type::updated, open_->announce()));
+    std::uint64_t age = open_.empty() ? std::max<std::uint64_t>(stirred_rows_, 1) - 1 : 0;
+    for (const watch::Finding& finding : rest) age = std::max(age, finding.age);
+    open_.emplace_back(issue_id(), rows_ago(age), baseline_.signals());
+    shares.emplace_back();
   }
+  if (open_.empty()) return;
+  shares.back().insert(shares.back().end(), rest.begin(), rest.end());
+
+  for (std::size_t i = 0; i < open_.size(); ++i) {
+    watch::OpenIncident& open = open_[i];
+    watch::JointSurprise joint(baseline_.signals());
+    for (const watch::Finding& finding : shares[i]) joint.add(finding.suspect.bits);
+    open.add(shares[i], last_, joint.bits());
+    if (open.rows() == 1) {
+      events.push_back(event_of(WatchEvent::Type::opened, open.announce()));
+    } else if (open.is_over()) {
+      events.push_back(event_of(WatchEvent::Type::closed, open.end()));
+      for (const std::string& name : open.involved()) baseline_.restart(name, options.adapt);
+      if (i == 0) successor_.reset();
+      stirred_rows_ = 0;
+    } else if (open.has_news()) {
+      events.push_back(event_of(WatchEvent::Type::updated, open.announce()));
+    }
+  }
+  std::erase_if(open_, [](const watch::OpenIncident& open) { return open.is_over(); });
+}
+
+// While an incident is open, another needs evidence of its own: from signals that the first does not explain,
+// once that has stopped spreading.
+bool Watcher::is_new_fault(std::span<const watch::Finding> findings, const WatchOptions& options) const {
+  if (open_.empty()) return !findings.empty();
+  if (open_.size() == kMostOpen || open_.back().is_spreading()) return false;
+  const auto is_involved = [&](const std::string& name) {
+    return std::ranges::any_of(open_, [&](const auto& open) { return open.involves(name); });
+  };
+  watch::JointSurprise joint(baseline_.signals());
+  for (const watch::Finding& finding : findings) {
+    if (std::ranges::none_of(finding.suspect.given, is_involved)) joint.add(finding.suspect.bits);
+  }
+  return joint.bits() >= alarm_score(options);
 }
 
 void Watcher::prepare_new_normal(const Snapshot& snapshot, bool follows_on, std::vector<WatchEvent>& events) {
+  watch::OpenIncident& oldest = open_.front();
   if (!successor_) successor_.emplace();
   successor_->observe(snapshot, follows_on, true, true);
   successor_->learn(Trust::healthy, true);
-  if (open_->rows() < kRowsToNewNormal) return;
+  if (oldest.rows() < kRowsToNewNormal) return;
 
   successor_->end_learning();
-  WatchEvent closed = event_of(WatchEvent::Type::closed, open_->end());
+  WatchEvent closed = event_of(WatchEvent::Type::closed, oldest.end());
   WatchEvent shifted = closed;
   shifted.type = WatchEvent::Type::shifted;
-  measure_shift(baseline_, *successor_, *open_, shifted);
+  measure_shift(baseline_, *successor_, oldest, shifted);
   shifted.message = watch::message_for(shifted);
   events.push_back(std::move(shifted));
   events.push_back(std::move(closed));
 
-  successor_->inherit(baseline_, open_->lasting_suspects());
+  successor_->inherit(baseline_, oldest.lasting_suspects());
   baseline_ = std::move(*successor_);
-  baseline_.restart(true);
   successor_.reset();
-  open_.reset();
+  open_.erase(open_.begin());
   stirred_rows_ = 0;
 }
 
@@ -108,19 +141,26 @@ void Watcher::learn(const Snapshot& snapshot, bool follows_on, const WatchOption
 
 bool Watcher::end_learning(const WatchOptions& /*options*/) {
   baseline_.end_learning();
-  baseline_.restart(true);
   return baseline_.is_ready();
 }
 
 void Watcher::finish(std::vector<WatchEvent>& events) {
-  if (open_) events.push_back(event_of(WatchEvent::Type::updated, open_->announce()));
+  for (watch::OpenIncident& open : open_) events.push_back(event_of(WatchEvent::Type::updated, open.announce()));
 }
 
 std::string Watcher::issue_id() { return fmt::format("i{}", ++ids_issued_); }
 
+std::vector<const Incident*> Watcher::open_incidents() const {
+  std::vector<const Incident*> incidents;
+  for (const watch::OpenIncident& open : open_) incidents.push_back(&open.incident());
+  return incidents;
+}
+
 std::size_t Watcher::bytes() const {
-  return sizeof(Watcher) + recent_.size() * sizeof(Moment) + baseline_.bytes() +
-         (successor_ ? successor_->bytes() : 0) + (open_ ? open_->bytes() : 0);
+  std::size_t total = sizeof(Watcher) + recent_.size() * sizeof(Moment) + baseline_.bytes();
+  if (successor_) total += successor_->bytes();
+  for (const watch::OpenIncident& open : open_) total += open.bytes();
+  return total;
 }
 
 }  // namespace shoal

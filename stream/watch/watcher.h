@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,8 +36,10 @@ class Watcher {
 
   // The next incident's id.
   std::string issue_id();
-  // There is at most one. Null if there is none.
-  const Incident* open_incident() const { return open_ ? &open_->incident() : nullptr; }
+  // Oldest first. Unrelated faults can overlap, so there may be a few.
+  std::vector<const Incident*> open_incidents() const;
+  // The newest of those, or null.
+  const Incident* open_incident() const { return open_.empty() ? nullptr : &open_.back().incident(); }
   std::size_t bytes() const;
 
   bool operator==(const Watcher&) const = default;
@@ -46,14 +49,15 @@ class Watcher {
   }
 
  private:
-  void follow_incident(bool alarming, const WatchOptions& options, std::vector<WatchEvent>& events);
+  void follow_incidents(const WatchOptions& options, std::vector<WatchEvent>& events);
+  bool is_new_fault(std::span<const watch::Finding> findings, const WatchOptions& options) const;
   void prepare_new_normal(const Snapshot& snapshot, bool follows_on, std::vector<WatchEvent>& events);
   Moment rows_ago(std::uint64_t rows) const;
   WatchEvent event_of(WatchEvent::Type type, const Incident& incident) const;
 
   watch::Baseline baseline_;
   std::optional<watch::Baseline> successor_;  // Learns from a long incident, in case that is here to stay.
-  std::optional<watch::OpenIncident> open_;
+  std::vector<watch::OpenIncident> open_;
   std::optional<double> score_;
   Moment last_;
   std::vector<Moment> recent_;

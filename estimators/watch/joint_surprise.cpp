@@ -1,0 +1,21 @@
+#include "estimators/watch/joint_surprise.h"
+
+#include <cmath>
+
+namespace shoal::watch {
+namespace {
+
+constexpr double kOthersShare = 0.5;
+constexpr double kOthersFrom = 6;
+
+}  // namespace
+
+JointSurprise::JointSurprise(std::size_t signals)
+    : by_chance_(std::log2(static_cast<double>(signals))), noteworthy_(by_chance_ + kOthersFrom) {}
+
+double JointSurprise::bits() const {
+  const double of_others = excess_ - std::max(0.0, most_ - noteworthy_);
+  return std::max(0.0, most_ - by_chance_ + kOthersShare * of_others);
+}
+
+}  // namespace shoal::watch
