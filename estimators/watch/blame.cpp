@@ -10,11 +10,17 @@ constexpr double kOutOfLine = 4;  // Standard deviations.
 constexpr std::size_t kMostRepairs = 8;
 constexpr std::size_t kMostGiven = 3;
 constexpr float kFollowerShare = 0.5;
-constexpr float kStepShare = 0.5;
+
 // A very steady signal is thousands of deviations out when it moves by 1%. Beyond kGross deviations, one
 // deviation counts as at least kLeastShare of the level.
-constexpr double kGross = 20;
+constexpr double kGross = 10;
 constexpr double kLeastShare = 0.002;
+
+// A tight tie breaks by a thousand deviations when nothing much has moved, so it is not compared in full with
+// a level that far out.
+double damped(double deviations) {
+  return deviations <= kGross ? deviations : kGross * (1 + std::log(deviations / kGross));
+}
 
 // The other signals whose terms carry a fair share of the prediction, most first.
 std::vector<std::size_t> main_predictors(const LinearTies& ties, std::size_t signal) {
@@ -75,13 +81,14 @@ std::vector<Blame> Repair::assign_blame(const LinearTies& ties, std::span<const 
 
   std::vector<Blame> blames(width);
   for (std::size_t i = 0; i < width; ++i) {
-    const double tie = std::min(off[i].tie, off[i].repaired_tie);
-    const double share = corrections_[i] != 0 ? 1 : kFollowerShare;
-    const double level = share * off[i].level;
-    const double step = kStepShare * share * off[i].step;
+    const bool is_culprit = corrections_[i] != 0;
+    const double tie = is_culprit ? off[i].repaired_tie : std::min(off[i].tie, off[i].repaired_tie);
+    const double share = is_culprit ? 1 : kFollowerShare;
+    const double level = off[i].level;
+    const double step = off[i].step;
     double expected = ties.mean(i);
-    if (corrections_[i] != 0 || tie >= std::max(level, step)) {
-      expected = corrections_[i] != 0 ? repaired[i] : ties.tie(i).predict(repaired);
+    if (tie >= std::max(level, step)) {
+      expected = is_culprit ? repaired[i] : ties.tie(i).predict(repaired);
       blames[i].given = main_predictors(ties, i);
     } else if (step > level) {
       expected = ties.step(i).predict(repaired);
@@ -89,7 +96,7 @@ std::vector<Blame> Repair::assign_blame(const LinearTies& ties, std::span<const 
     blames[i].expected = ties.in_own_units(i, expected);
     const double moved = std::abs(ties.in_own_units(i, raw[i]) - blames[i].expected);
     const double most = kGross + moved / (kLeastShare * std::abs(blames[i].expected) + 1e-300);
-    blames[i].weight = static_cast<float>(std::min(std::max({tie, level, step}), most));
+    blames[i].weight = static_cast<float>(std::min(std::max({damped(std::min(tie, off[i].tie)), share * level, share * damped(step)}), most));
   }
   return blames;
 }

@@ -17,6 +17,8 @@ constexpr float kHeldDeviations = 8;
 constexpr float kRounding = 0.3;
 constexpr float kFinest = 0.003;
 constexpr float kWander = 0;
+constexpr float kFarFrom = 3;
+constexpr float kAllow = 0;
 
 }  // namespace
 
@@ -68,7 +70,11 @@ Residuals LinearTies::residuals(std::size_t i) const {
   const Signal& signal = signals_[i];
   if (!is_present(i) || signal.deviation == 0) return {};
   const auto from = [&](const Regression& fit) {
-    return static_cast<float>((features_[i] - fit.predict(features_)) / fit.deviation);
+    double far = 0;
+    for (auto& t : fit.terms) { auto& o = signals_[t.feature % width()]; if (o.deviation > 0) far = std::max(far, std::abs(features_[t.feature] - o.mean) / o.deviation - kFarFrom); }
+    const double z = (features_[i] - fit.predict(features_)) / fit.deviation;
+    const double allow = kAllow * far / std::sqrt(learnt_rows_);
+    return static_cast<float>(std::copysign(std::max(0.0, std::abs(z) - allow), z));
   };
   const bool has_past = ((present_[1] & present_[2]) >> i & 1U) != 0;
   return {.level = static_cast<float>((features_[i] - signal.mean) / signal.deviation),
@@ -106,6 +112,9 @@ void LinearTies::learn(Trust trust) {
 // Of an incident's rows only the 1st, 2nd, 4th and so on are kept, and none may weigh more than a residual
 // of kHeldDeviations does. That is enough to learn how a standby pump acts, and too little to spoil a fit.
 void LinearTies::hold_back() {
+  for (std::size_t i = 0; i < width(); ++i) {
+    if (signals_[i].resolution == 0 && is_present(i)) note_resolution(i, std::abs(features_[i]));
+  }
   if (!std::has_single_bit(++suspect_rows_) || held_back_.size() >= kMostHeld) return;
   double farthest = kHeldDeviations;
   for (std::size_t i = 0; i < width(); ++i) {

@@ -91,7 +91,7 @@ void Panel::refit_all() {
 }
 
 void Panel::restart(std::size_t signal) {
-  symbols_.restart(signal);
+  linear_.refit(signal);
   surprises_[signal].restart_averages();
 }
 

@@ -24,7 +24,7 @@ constexpr float kLo = 0.5;
 constexpr float kHi = 0.08;
 constexpr float kFewest = 2;
 constexpr float kHabit = 2.5;
-constexpr float kHabitExcess = 10;
+constexpr float kHabitExcess = 6;
 constexpr float kCeilingBits = 13;
 constexpr std::array<float, 12> kUnits{0.8, 0.35, 2.2, 1.4, 0.55, 0.8, 1.4, 2.2, 2.3, 2.3, 2.3, 6};
 
@@ -45,13 +45,16 @@ void Surprise::observe(const Residuals& residuals) {
   statistics_[kLevel] = std::abs(residuals.level);
   statistics_[kStep] = std::abs(residuals.step);
   statistics_[kTie] = std::abs(residuals.tie);
-  statistics_[kTable] = residuals.table;
+  table_sum_ = std::clamp(table_sum_ + residuals.table, 0.0F, 64.0F);
+  fresh_table_sum_ = std::clamp(fresh_table_sum_ + residuals.table, 0.0F, table_ceiling_);
+  statistics_[kTable] = residuals.table > 0 ? table_sum_ : 0;
   bits_ = bits_of(statistics_);
 }
 
 float Surprise::fresh_bits() const {
   Statistics fresh = statistics_;
   for (std::size_t s = 0; s < kAverages; ++s) fresh[s] = std::abs(fresh_averages_[s]);
+  fresh[kTable] = std::min(fresh[kTable], fresh_table_sum_);
   return bits_of(fresh);
 }
 
@@ -102,7 +105,7 @@ void Surprise::fit_tails() {
     slopes_[s] = 1 / (scale * kUnits[s]);
     if (s == kTable) slopes_[s] = std::min(slopes_[s], 0.7F);
     if (kOff >> s & 1) thresholds_[s] = 1e30F;
-    if (s < kAverages) ceilings_[s] = thresholds_[s] + kShape * (std::exp2((kCeilingBits - base_bits_) / kShape) - 1) / slopes_[s];
+    if (s < kAverages || s == kTable) (s == kTable ? table_ceiling_ : ceilings_[s]) = thresholds_[s] + kShape * (std::exp2((kCeilingBits - base_bits_) / kShape) - 1) / slopes_[s];
   }
 }
 

@@ -26,11 +26,12 @@ class Surprise {
   float bits() const { return bits_; }
   // The same, leaving out what the averages merely remember of something that is over.
   float fresh_bits() const;
+  float table_evidence() const { return statistics_[kTable]; }
   // How many times heavier than a normal distribution's the tails of single residuals are.
   Residuals tail_weights() const;
 
   void learn(Trust trust, bool alone);
-  void restart_averages() { averages_ = fresh_averages_ = {}; }
+  void restart_averages() { averages_ = fresh_averages_ = {}; table_sum_ = fresh_table_sum_ = 0; }
   void fit_tails();
 
   bool operator==(const Surprise&) const = default;
@@ -51,6 +52,7 @@ class Surprise {
   void end_block(Trust trust);
 
   Averages averages_{};
+  float table_sum_ = 0, fresh_table_sum_ = 0, table_ceiling_ = 0;
   Averages fresh_averages_{};  // Held under their ceilings, so that they fall back as soon as a fault ends.
   Statistics statistics_{};
   float bits_ = 0;

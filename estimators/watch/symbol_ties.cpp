@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kMostCells = 128;
 constexpr std::size_t kMostTriples = 300;  // Sets of three parents are tried only if there are so few.
 constexpr float kPriorCount = 0.5;         // Krichevsky and Trofimov's.
-constexpr float kMostEvidence = 64;        // So that it drains soon after a fault.
+
 constexpr float kFullCount = 8192;         // A context is then halved, which forgets old rows.
 constexpr double kLeastSaving = 8;         // Bits, beyond the cost of naming the parents.
 
@@ -61,16 +61,14 @@ void SymbolTies::advance(std::span<const Reading> row, bool follows_on) {
     signals_[i].now = row[i].symbol;
   }
   for (Signal& signal : signals_) {
-    signal.rose = false;
+    signal.evidence = 0;
     const Table& table = signal.table;
     const auto first = signal.now < table.alphabet ? context(table) : std::nullopt;
     if (!first) continue;
     const auto counts = std::span(table.counts).subspan(*first, table.alphabet);
     const auto alphabet = static_cast<float>(table.alphabet);
     const float total = std::accumulate(counts.begin(), counts.end(), kPriorCount * alphabet);
-    const float gain = std::log2(total / (counts[signal.now] + kPriorCount) / alphabet);
-    signal.evidence = std::clamp(signal.evidence + gain, 0.0F, kMostEvidence);
-    signal.rose = gain > 0;
+    signal.evidence = std::log2(total / (counts[signal.now] + kPriorCount) / alphabet);
   }
 }
 
@@ -153,7 +151,7 @@ void SymbolTies::refit(std::size_t signal) {
   const auto cost = [&] {
     return tabulate(signal, trial) + bits_per_parent * static_cast<double>(trial.parents.size());
   };
-  double least = cost() - kLeastSaving;
+  double least = trial.alphabet > table.alphabet ? HUGE_VAL : cost() - kLeastSaving;
   const auto consider = [&](std::initializer_list<Parent> parents) {
     trial.parents = parents;
     if (const double bits = cost(); bits < least) {

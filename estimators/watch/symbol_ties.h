@@ -11,8 +11,8 @@
 namespace shoal::watch {
 
 // Predicts each signal of few values from up to three others of the kind, by a table of counts. That finds
-// what no regression can, such as a parity. A lost tie shows in Page's cumulative sum of the log likelihood
-// ratio between "the parents no longer matter" and the table.
+// what no regression can, such as a parity. A row is evidence of a lost tie if a blind
+// guess explains it better than the table does.
 class SymbolTies {
  public:
   SymbolTies() = default;
@@ -22,10 +22,10 @@ class SymbolTies {
   void learn(Trust trust);
   // Looks for better parents in the recent rows.
   void refit(std::size_t signal);
-  void restart(std::size_t signal) { signals_[signal].evidence = 0; }
+  
 
-  // In bits, or 0 unless the last row added to it.
-  float evidence(std::size_t signal) const { return signals_[signal].rose ? signals_[signal].evidence : 0; }
+  // The log likelihood ratio of the last row, in bits: positive if the tie looks lost.
+  float evidence(std::size_t signal) const { return signals_[signal].evidence; }
   std::uint8_t expected(std::size_t signal) const;
   std::vector<std::size_t> parents(std::size_t signal) const;
   std::size_t bytes() const;
@@ -69,12 +69,12 @@ class SymbolTies {
     std::vector<std::uint8_t> window;  // A ring of learnt rows, each `now` and `before`. Empty for a number.
     Table table;
     float evidence = 0;
-    bool rose = false;
+    
 
     bool operator==(const Signal&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(now, before, window, table, evidence, rose);
+      archive(now, before, window, table, evidence);
     }
   };
 

@@ -12,7 +12,7 @@ constexpr float kRowsToJudge = 400;
 constexpr std::size_t kMostColumnsOfText = 4;
 
 // What a failed sensor weighs against other suspects, in standard deviations.
-constexpr double kSensorFaultWeight = 20;
+constexpr double kSensorFaultWeight = 12;
 constexpr double kBitsPerDeviation = 3;  // The same for the evidence of a table.
 
 }  // namespace
@@ -153,7 +153,7 @@ Finding Cohort::sensor_finding(const Roster& roster, const Member& member) const
     suspect.observed = sensor.level();
     suspect.is_rate = sensor.kind() == Kind::counter;
     const double usual = std::get<double>(suspect.expected);
-    if (usual != 0) finding.weight *= std::clamp(std::abs(sensor.level() / usual - 1), 0.25, 1e6);
+    if (usual != 0) finding.weight *= std::clamp(std::abs(sensor.level() / usual - 1), 0.5, 1e6);
   }
   return finding;
 }
@@ -173,7 +173,7 @@ Finding Cohort::model_finding(const Roster& roster, std::size_t panel, std::size
                   .fresh_bits = surprise.fresh_bits()};
   Suspect& suspect = finding.suspect;
   std::vector<std::size_t> given = blame.given;
-  if (const double weight = symbols.evidence(column) / kBitsPerDeviation; weight > finding.weight) {
+  if (const double weight = surprise.table_evidence() / kBitsPerDeviation; weight > finding.weight) {
     finding.weight = weight;
     suspect.expected = sensor.states().shown(symbols.expected(column));
     given = symbols.parents(column);

@@ -10,7 +10,9 @@ namespace {
 
 constexpr float kCalmRows = 15;
 constexpr float kHoldBits = 10;
-constexpr float kSuspectBits = 4;
+constexpr float kSuspectBits = 3;
+constexpr std::uint64_t kEarlyRows = 5;
+constexpr double kLateShare = 0.5;
 constexpr float kFirstBits = 8;
 constexpr std::uint64_t kSpreadRows = 30;
 constexpr float kLeadBits = 12;
@@ -40,7 +42,9 @@ void OpenIncident::add(std::span<const Finding> findings, const Moment& now, dou
     record.worst.bits = bits;
     record.weight =
         record.weight * std::pow(1 - kWeightRate, rows_ - record.last_row) + kWeightRate * finding.weight;
-    record.peak_weight = std::max(record.peak_weight, record.weight);
+    const bool is_early = record.is_involved ? record.is_early : rows_ <= kEarlyRows + finding.age;
+    record.is_early = is_early;
+    record.peak_weight = std::max(record.peak_weight, record.weight * (is_early ? 1 : kLateShare));
     record.last_row = rows_;
     ++record.rows;
     if (!record.is_involved && bits >= chance_bits_ + (rows_ == 1 ? kFirstBits : kLeadBits)) {
@@ -64,14 +68,11 @@ void OpenIncident::add(std::span<const Finding> findings, const Moment& now, dou
 
 // The longer an incident, the more surprise a bystander shows by chance.
 void OpenIncident::rank_suspects() {
-  double most_bits = 0;
-  for (const auto& [name, record] : records_) most_bits = std::max(most_bits, record.worst.bits);
-  const double least_bits =
-      std::min(most_bits, chance_bits_ + std::log2(static_cast<double>(rows_ + 8)) + kSuspectBits);
   std::vector<const Record*> ranked;
-  for (const auto& [name, record] : records_) {
-    if (record.worst.bits >= least_bits) ranked.push_back(&record);
-  }
+  for (const auto& [name, record] : records_) ranked.push_back(&record);
+  std::ranges::stable_sort(ranked, std::greater(), [](const Record* record) { return record->worst.bits; });
+  const double by_chance = chance_bits_ + std::log2(static_cast<double>(rows_ + 8)) + kSuspectBits;
+  while (ranked.size() > 1 && ranked.back()->worst.bits + std::log2(static_cast<double>(ranked.size())) < by_chance) ranked.pop_back();
   std::ranges::stable_sort(ranked, std::greater(), &Record::peak_weight);
   incident_.suspects.resize(std::min(ranked.size(), Incident::kMostSuspects));
   for (std::size_t rank = 0; rank < incident_.suspects.size(); ++rank)

@@ -52,11 +52,12 @@ class OpenIncident {
     std::uint64_t rows = 0;
     std::uint64_t last_row = 0;
     bool is_involved = false;
+    bool is_early = false;
 
     bool operator==(const Record&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(worst, worst_weight, weight, peak_weight, rows, last_row, is_involved);
+      archive(worst, worst_weight, weight, peak_weight, rows, last_row, is_involved, is_early);
     }
   };
 

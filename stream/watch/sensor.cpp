@@ -80,17 +80,16 @@ std::size_t Sensor::most_states() const { return kind_ == Kind::text ? kMostText
 
 // A number with three values or more is a quantity, and a fourth is judged by its distance.
 void Sensor::note_state(Value value, std::string_view text, Mode mode) {
-  const auto state = states_.enter(value, text, most_states());
-  if (!state) return;
-  state_ = static_cast<std::uint8_t>(*state);
-  if (states_.is_familiar(*state)) {
-    ++rows_since_new_state_;
-  } else if (mode.judging && rows_since_new_state_ >= kSettledRows &&
-             (kind_ == Kind::text || states_.familiar() <= 2)) {
-    fault_ = Reason::new_state;
+  if (!states_.is_familiar(value)) {
+    const bool is_news = mode.judging && rows_since_new_state_ >= kSettledRows &&
+                         (kind_ == Kind::text || states_.familiar() <= 2);
+    if (is_news) fault_ = Reason::new_state;
+    if (is_news && states_.size() == most_states()) return;
+    if (!is_news) rows_since_new_state_ = 0;
   } else {
-    rows_since_new_state_ = 0;
+    ++rows_since_new_state_;
   }
+  if (const auto state = states_.enter(value, text, most_states())) state_ = static_cast<std::uint8_t>(*state);
 }
 
 std::uint64_t Sensor::fault_age() const {

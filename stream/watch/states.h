@@ -21,7 +21,9 @@ class States {
   // The value's number, which it is given if it is new. Empty from the first time that there are over `most`.
   std::optional<std::size_t> enter(Value value, std::string_view text, std::size_t most);
   // A state is familiar once it has been seen in a healthy row, or in an incident that is over.
-  bool is_familiar(std::size_t state) const { return states_[state].rows > 0; }
+  bool is_familiar(Value value) const {
+    return std::ranges::any_of(states_, [&](const State& state) { return state.value == value && state.rows > 0; });
+  }
   void count(std::size_t state) { ++states_[state].rows; }
   void make_all_familiar();
   // Takes over what an earlier model of the signal knew.
