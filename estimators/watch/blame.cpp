@@ -51,7 +51,7 @@ std::vector<Blame> Repair::assign_blame(const LinearTies& ties, std::span<const 
   std::vector<Distances> off(width);
   for (std::size_t i = 0; i < width; ++i) {
     const Residuals residuals = ties.residuals(i);
-    const Residuals weights = surprises[i].tail_weights();
+    const Residuals weights = surprises[i].tail_widths();
     off[i] = {.level = std::abs(residuals.level) / weights.level,
               .step = std::abs(residuals.step) / weights.step,
               .tie = std::abs(residuals.tie) / weights.tie,
@@ -96,7 +96,8 @@ std::vector<Blame> Repair::assign_blame(const LinearTies& ties, std::span<const 
     blames[i].expected = ties.in_own_units(i, expected);
     const double moved = std::abs(ties.in_own_units(i, raw[i]) - blames[i].expected);
     const double most = kGross + moved / (kLeastShare * std::abs(blames[i].expected) + 1e-300);
-    blames[i].weight = static_cast<float>(std::min(std::max({damped(std::min(tie, off[i].tie)), share * level, share * damped(step)}), most));
+    blames[i].weight = static_cast<float>(
+        std::min(std::max({damped(std::min(tie, off[i].tie)), share * level, share * damped(step)}), most));
   }
   return blames;
 }

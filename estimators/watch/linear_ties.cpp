@@ -16,9 +16,9 @@ constexpr float kMostHeld = 32;
 constexpr float kHeldDeviations = 8;
 constexpr float kRounding = 0.3;
 constexpr float kFinest = 0.003;
-constexpr float kWander = 0;
+
 constexpr float kFarFrom = 3;
-constexpr float kAllow = 0;
+constexpr float kAllow = 2;
 
 }  // namespace
 
@@ -58,6 +58,22 @@ void LinearTies::advance(std::span<const Reading> row, bool follows_on) {
     const double reach = std::max(4 * signal.deviation, std::abs(features_[i] - signal.mean));
     features_[i] = std::clamp(signal.tie.predict(features_), signal.mean - reach, signal.mean + reach);
   }
+  far_out_ = 0;
+  for (std::size_t i = 0; i < n; ++i) {
+    Signal& signal = signals_[i];
+    signal.level =
+        signal.deviation > 0 ? static_cast<float>((features_[i] - signal.mean) / signal.deviation) : 0;
+    far_out_ |= std::uint64_t{std::abs(signal.level) > kFarFrom} << i;
+  }
+}
+
+// A coefficient fitted on n rows is off by about 1/sqrt(n), which shows once its signal drifts far out.
+double LinearTies::extrapolation_error(const Regression& fit) const {
+  if ((fit.signals & far_out_) == 0) return 0;
+  float farthest = 0;
+  for (std::uint64_t rest = fit.signals & far_out_; rest != 0; rest &= rest - 1)
+    farthest = std::max(farthest, std::abs(signals_[static_cast<std::size_t>(std::countr_zero(rest))].level));
+  return kAllow * (farthest - kFarFrom) / std::sqrt(learnt_rows_);
 }
 
 bool LinearTies::is_predictable(std::size_t signal) const {
@@ -70,14 +86,13 @@ Residuals LinearTies::residuals(std::size_t i) const {
   const Signal& signal = signals_[i];
   if (!is_present(i) || signal.deviation == 0) return {};
   const auto from = [&](const Regression& fit) {
-    double far = 0;
-    for (auto& t : fit.terms) { auto& o = signals_[t.feature % width()]; if (o.deviation > 0) far = std::max(far, std::abs(features_[t.feature] - o.mean) / o.deviation - kFarFrom); }
-    const double z = (features_[i] - fit.predict(features_)) / fit.deviation;
-    const double allow = kAllow * far / std::sqrt(learnt_rows_);
-    return static_cast<float>(std::copysign(std::max(0.0, std::abs(z) - allow), z));
+    const double residual = (features_[i] - fit.predict(features_)) / fit.deviation;
+    if (far_out_ == 0) return static_cast<float>(residual);
+    return static_cast<float>(
+        std::copysign(std::max(0.0, std::abs(residual) - extrapolation_error(fit)), residual));
   };
   const bool has_past = ((present_[1] & present_[2]) >> i & 1U) != 0;
-  return {.level = static_cast<float>((features_[i] - signal.mean) / signal.deviation),
+  return {.level = signal.level,
           .step = has_past ? from(signal.step) : 0,
           .tie = is_predictable(i) ? from(signal.tie) : 0};
 }
@@ -89,7 +104,7 @@ void LinearTies::note_resolution(std::size_t signal, double change) {
 
 void LinearTies::learn(Trust trust) {
   ++clock_;
-  if (trust == Trust::suspect) return hold_back();
+
   suspect_rows_ = 0;
   covariance_.add(features_, 1);
   ++learnt_rows_;
@@ -112,6 +127,7 @@ void LinearTies::learn(Trust trust) {
 // Of an incident's rows only the 1st, 2nd, 4th and so on are kept, and none may weigh more than a residual
 // of kHeldDeviations does. That is enough to learn how a standby pump acts, and too little to spoil a fit.
 void LinearTies::hold_back() {
+  ++clock_;
   for (std::size_t i = 0; i < width(); ++i) {
     if (signals_[i].resolution == 0 && is_present(i)) note_resolution(i, std::abs(features_[i]));
   }
@@ -153,13 +169,15 @@ void LinearTies::refit(std::size_t i) {
     for (std::size_t other = 0; other < width(); ++other) {
       const auto feature = static_cast<std::uint32_t>(lag * width() + other);
       if (feature == i || signals_[other].learnt_rows < kMostlyPresent * learnt_rows_) continue;
-      if (kWander > 0 && other != i && independent_rows(other) < kWander) continue;
+
       candidates.push_back(feature);
       if (other == i) own_past.push_back(feature);
     }
   }
   signal.step = select_regression(covariance_, i, own_past, least_deviation);
   signal.tie = select_regression(covariance_, i, candidates, least_deviation);
+  for (Regression* fit : {&signal.step, &signal.tie})
+    for (const auto& term : fit->terms) fit->signals |= std::uint64_t{1} << term.feature % width();
   signal.needs = {std::uint64_t{1} << i, 0, 0};
   for (const Regression::Term& term : signal.tie.terms)
     signal.needs[term.feature / width()] |= std::uint64_t{1} << term.feature % width();

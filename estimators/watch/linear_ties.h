@@ -26,8 +26,9 @@ class LinearTies {
   void advance(std::span<const Reading> row, bool follows_on);
   Residuals residuals(std::size_t signal) const;
 
-  // Learns the last row. A suspect row is held back, and later given little weight.
   void learn(Trust trust);
+  // For a row of an incident, instead: it is learnt much later, and given little weight.
+  void hold_back();
   void refit(std::size_t signal);
   void flush() { covariance_.flush(); }
 
@@ -50,8 +51,8 @@ class LinearTies {
   bool operator==(const LinearTies&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(signals_, features_, present_, covariance_, held_back_, clock_, learnt_rows_, unbroken_rows_,
-            suspect_rows_, run_);
+    archive(signals_, features_, present_, far_out_, covariance_, held_back_, clock_, learnt_rows_,
+            unbroken_rows_, suspect_rows_, run_);
   }
 
  private:
@@ -67,11 +68,12 @@ class LinearTies {
     Regression step;
     Regression tie;
     Mask needs{};
+    float level = 0;  // The last reading, in deviations from the mean.
 
     bool operator==(const Signal&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(origin, unit, resolution, learnt_rows, mean, deviation, step, tie, needs);
+      archive(origin, unit, resolution, learnt_rows, mean, deviation, step, tie, needs, level);
     }
   };
 
@@ -87,13 +89,14 @@ class LinearTies {
     }
   };
 
-  void hold_back();
+  double extrapolation_error(const Regression& fit) const;
   void release_held_rows();
   void note_resolution(std::size_t signal, double change);
 
   std::vector<Signal> signals_;
   std::vector<double> features_;  // A missing value is filled in with its prediction.
   Mask present_{};
+  std::uint64_t far_out_ = 0;  // A bit for each signal that is outside the range that the fits have seen.
   Covariance covariance_;
   std::vector<HeldRow> held_back_;
   std::uint64_t clock_ = 0;

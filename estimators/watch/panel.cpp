@@ -10,8 +10,8 @@ constexpr float kLinearGrowth = 0.15;
 constexpr float kLinearEvery = 1024;
 constexpr double kSymbolGrowth = 1;
 constexpr double kSymbolEvery = 8192;
-constexpr float kManyBits = 12;
-constexpr float kAlone = 2;
+constexpr float kSurprisedBits = 12;
+constexpr double kMostInSpike = 2;
 
 template <class Refit>
 void take_turns(double& turns, std::size_t width, double rows_per_round, const Refit& refit) {
@@ -37,14 +37,14 @@ Panel::Panel(std::span<const Series> first_rows, const std::vector<bool>& follow
   };
   replay([&](bool follows) {
     symbols_.advance(row, follows);
-    symbols_.learn(Trust::healthy);
+    symbols_.learn();
     linear_.learn(Trust::healthy);
   });
   linear_.flush();
   for (std::size_t i = 0; i < width(); ++i) linear_.refit(i);
   replay([&](bool /*follows*/) {
     score();
-    for (Surprise& surprise : surprises_) surprise.learn(Trust::healthy, true);
+    for (Surprise& surprise : surprises_) surprise.learn(Trust::healthy);
   });
 }
 
@@ -66,14 +66,18 @@ void Panel::score() {
 }
 
 void Panel::learn(Trust trust) {
-  if (distrusted_) trust = Trust::suspect;
-  linear_.learn(trust);
-  symbols_.learn(trust);
-  const bool alone = trust == Trust::suspect && std::ranges::count_if(surprises_, [](const Surprise& s) { return s.bits() > kManyBits; }) <= kAlone;
-  for (std::size_t i = 0; i < width(); ++i) {
-    if (linear_.is_present(i)) surprises_[i].learn(trust, alone);
+  if (distrusted_) {
+    linear_.hold_back();
+    const auto is_surprised = [](const Surprise& surprise) { return surprise.bits() > kSurprisedBits; };
+    if (std::ranges::count_if(surprises_, is_surprised) > kMostInSpike) return;
+    for (Surprise& surprise : surprises_) surprise.learn_spike();
+    return;
   }
-  if (trust == Trust::suspect) return;
+  linear_.learn(trust);
+  symbols_.learn();
+  for (std::size_t i = 0; i < width(); ++i) {
+    if (linear_.is_present(i)) surprises_[i].learn(trust);
+  }
   const auto rows = static_cast<double>(++learnt_rows_);
   take_turns(linear_turns_, width(), std::min<double>(kLinearGrowth * rows, kLinearEvery),
              [&](std::size_t signal) { linear_.refit(signal); });
@@ -92,7 +96,7 @@ void Panel::refit_all() {
 
 void Panel::restart(std::size_t signal) {
   linear_.refit(signal);
-  surprises_[signal].restart_averages();
+  surprises_[signal].restart();
 }
 
 std::vector<Blame> Panel::assign_blame() {

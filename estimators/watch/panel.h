@@ -43,7 +43,8 @@ class Panel {
   bool operator==(const Panel&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(linear_, symbols_, surprises_, repair_, blamed_, distrusted_, learnt_rows_, linear_turns_, symbol_turns_);
+    archive(linear_, symbols_, surprises_, repair_, blamed_, distrusted_, learnt_rows_, linear_turns_,
+            symbol_turns_);
   }
 
  private:

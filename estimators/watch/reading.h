@@ -26,7 +26,7 @@ using Series = std::vector<Reading>;
 enum class Trust : std::uint8_t {
   healthy,   // The user says so, and it is never forgotten.
   ordinary,  // It raised no incident.
-  suspect,   // It is part of an incident.
+
 };
 
 }  // namespace shoal::watch

@@ -26,44 +26,63 @@ class Surprise {
   float bits() const { return bits_; }
   // The same, leaving out what the averages merely remember of something that is over.
   float fresh_bits() const;
+  // Page's cumulative sum of the table's evidence, or 0 unless the last row added to it.
   float table_evidence() const { return statistics_[kTable]; }
-  // How many times heavier than a normal distribution's the tails of single residuals are.
-  Residuals tail_weights() const;
+  // How many times wider than a normal distribution's the tails of single residuals are.
+  Residuals tail_widths() const;
 
-  void learn(Trust trust, bool alone);
-  void restart_averages() { averages_ = fresh_averages_ = {}; table_sum_ = fresh_table_sum_ = 0; }
+  void learn(Trust trust);
+  // Of a row in an incident, learns a little: a spike that keeps coming back in the end becomes a habit.
+  void learn_spike();
+  void restart() { memory_ = fresh_memory_ = {}; }
   void fit_tails();
 
   bool operator==(const Surprise&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(averages_, fresh_averages_, statistics_, bits_, peaks_, tails_, thresholds_, slopes_, ceilings_, base_bits_, blocks_, block_rows_);
+    archive(memory_, fresh_memory_, ceilings_, statistics_, peaks_, thresholds_, slopes_, shapes_, bits_,
+            base_bits_, rows_, histograms_);
   }
 
  private:
+  // The first kRemembered depend on earlier rows too.
   enum Statistic : std::uint8_t {
-    kFastMean, kSlowMean, kFastSquare, kSlowSquare, kLevelMean, kStepMean, kStepSlowSquare, kStepSquare,
-    kLevel, kStep, kTie, kTable, kStatistics };
-  static constexpr std::size_t kAverages = kLevel;
-  using Averages = std::array<float, kAverages>;
+    kFastMean,
+    kSlowMean,
+    kFastSquare,
+    kSlowSquare,
+    kLevelMean,
+    kStepSquare,
+    kStepSlowSquare,
+    kTable,
+    kLevel,
+    kStep,
+    kTie,
+    kSpare,
+    kStatistics
+  };
+  static constexpr std::size_t kRemembered = kLevel;
+  using Memory = std::array<float, kRemembered>;
   using Statistics = std::array<float, kStatistics>;
 
+  Tail tail(std::size_t s) const {
+    return {.threshold = thresholds_[s], .scale = 1 / slopes_[s], .shape = shapes_[s]};
+  }
   float bits_of(const Statistics& statistics) const;
-  void end_block(Trust trust);
 
-  Averages averages_{};
-  float table_sum_ = 0, fresh_table_sum_ = 0, table_ceiling_ = 0;
-  Averages fresh_averages_{};  // Held under their ceilings, so that they fall back as soon as a fault ends.
+  Memory memory_{};
+  Memory fresh_memory_{};  // Held under the ceilings, so that it falls back as soon as a fault ends.
+  Memory ceilings_{};
   Statistics statistics_{};
-  float bits_ = 0;
   Statistics peaks_{};  // In this block of rows.
+  // The fitted tails, laid out for vector instructions.
   Statistics thresholds_{};
-  Statistics slopes_{};  // 1 / scale
-  Averages ceilings_{};
+  Statistics slopes_{};
+  Statistics shapes_{};
+  float bits_ = 0;
   float base_bits_ = 0;  // At a threshold.
-  std::uint32_t blocks_ = 0;
-  std::uint32_t block_rows_ = 0;
-  std::array<Tail, kStatistics> tails_{};
+  std::uint64_t rows_ = 0;
+  std::array<PeakHistogram, kStatistics> histograms_{};
 };
 
 }  // namespace shoal::watch

@@ -12,8 +12,8 @@ constexpr std::size_t kMostCells = 128;
 constexpr std::size_t kMostTriples = 300;  // Sets of three parents are tried only if there are so few.
 constexpr float kPriorCount = 0.5;         // Krichevsky and Trofimov's.
 
-constexpr float kFullCount = 8192;         // A context is then halved, which forgets old rows.
-constexpr double kLeastSaving = 8;         // Bits, beyond the cost of naming the parents.
+constexpr float kFullCount = 8192;  // A context is then halved, which forgets old rows.
+constexpr double kLeastSaving = 8;  // Bits, beyond the cost of naming the parents.
 
 std::uint8_t alphabet_of(std::span<const std::uint8_t> symbols) {
   std::uint8_t alphabet = 0;
@@ -72,8 +72,7 @@ void SymbolTies::advance(std::span<const Reading> row, bool follows_on) {
   }
 }
 
-void SymbolTies::learn(Trust trust) {
-  if (trust == Trust::suspect) return;
+void SymbolTies::learn() {
   const std::size_t slot = learnt_rows_++ % kWindow;
   for (Signal& signal : signals_) {
     if (signal.window.empty()) {

@@ -19,10 +19,9 @@ class SymbolTies {
   explicit SymbolTies(std::size_t width) : signals_(width) {}
 
   void advance(std::span<const Reading> row, bool follows_on);
-  void learn(Trust trust);
+  void learn();
   // Looks for better parents in the recent rows.
   void refit(std::size_t signal);
-  
 
   // The log likelihood ratio of the last row, in bits: positive if the tie looks lost.
   float evidence(std::size_t signal) const { return signals_[signal].evidence; }
@@ -69,7 +68,6 @@ class SymbolTies {
     std::vector<std::uint8_t> window;  // A ring of learnt rows, each `now` and `before`. Empty for a number.
     Table table;
     float evidence = 0;
-    
 
     bool operator==(const Signal&) const = default;
     template <class Archive>

@@ -94,7 +94,8 @@ void Baseline::inherit(const Baseline& earlier, const Names& changed) {
     for (std::size_t member = 0; member < cohort.size(); ++member) {
       const std::string& name = roster_.name(cohort.slot(member));
       if (std::ranges::binary_search(changed, name, natural_less)) continue;
-      if (const auto place = earlier.find(name)) cohort.inherit(member, earlier.cohorts_[place->cohort], place->member);
+      if (const auto place = earlier.find(name))
+        cohort.inherit(member, earlier.cohorts_[place->cohort], place->member);
     }
   }
 }

@@ -9,7 +9,7 @@ namespace shoal::watch {
 namespace {
 
 constexpr float kCalmRows = 15;
-constexpr float kHoldBits = 10;
+constexpr float kHoldBits = 11;
 constexpr float kSuspectBits = 3;
 constexpr std::uint64_t kEarlyRows = 5;
 constexpr double kLateShare = 0.5;
@@ -72,7 +72,9 @@ void OpenIncident::rank_suspects() {
   for (const auto& [name, record] : records_) ranked.push_back(&record);
   std::ranges::stable_sort(ranked, std::greater(), [](const Record* record) { return record->worst.bits; });
   const double by_chance = chance_bits_ + std::log2(static_cast<double>(rows_ + 8)) + kSuspectBits;
-  while (ranked.size() > 1 && ranked.back()->worst.bits + std::log2(static_cast<double>(ranked.size())) < by_chance) ranked.pop_back();
+  while (ranked.size() > 1 &&
+         ranked.back()->worst.bits + std::log2(static_cast<double>(ranked.size())) < by_chance)
+    ranked.pop_back();
   std::ranges::stable_sort(ranked, std::greater(), &Record::peak_weight);
   incident_.suspects.resize(std::min(ranked.size(), Incident::kMostSuspects));
   for (std::size_t rank = 0; rank < incident_.suspects.size(); ++rank)

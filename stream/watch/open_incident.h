@@ -16,6 +16,7 @@ namespace shoal::watch {
 class OpenIncident {
  public:
   OpenIncident() = default;
+  bool is_habit = false;
   OpenIncident(std::string id, const Moment& began, std::size_t signals);
 
   // For every snapshot, from the one that opened it.

@@ -89,7 +89,8 @@ void Sensor::note_state(Value value, std::string_view text, Mode mode) {
   } else {
     ++rows_since_new_state_;
   }
-  if (const auto state = states_.enter(value, text, most_states())) state_ = static_cast<std::uint8_t>(*state);
+  if (const auto state = states_.enter(value, text, most_states()))
+    state_ = static_cast<std::uint8_t>(*state);
 }
 
 std::uint64_t Sensor::fault_age() const {

@@ -22,7 +22,8 @@ class States {
   std::optional<std::size_t> enter(Value value, std::string_view text, std::size_t most);
   // A state is familiar once it has been seen in a healthy row, or in an incident that is over.
   bool is_familiar(Value value) const {
-    return std::ranges::any_of(states_, [&](const State& state) { return state.value == value && state.rows > 0; });
+    return std::ranges::any_of(states_,
+                               [&](const State& state) { return state.value == value && state.rows > 0; });
   }
   void count(std::size_t state) { ++states_[state].rows; }
   void make_all_familiar();

@@ -22,7 +22,9 @@ constexpr std::size_t kRecent = 64;
 constexpr float kOffset = 0;
 constexpr std::size_t kMostOpen = 4;
 
-double alarm_score(const WatchOptions& options) { return std::log2(static_cast<double>(options.false_alarm_every)) + kOffset; }
+double alarm_score(const WatchOptions& options) {
+  return std::log2(static_cast<double>(options.false_alarm_every)) + kOffset;
+}
 
 }  // namespace
 
@@ -34,10 +36,14 @@ void Watcher::add(const Snapshot& snapshot, const Moment& now, bool follows_on, 
   baseline_.observe(snapshot, follows_on, false, options.adapt);
   score_ = baseline_.bits();
   if (score_) {
+    const double offset = calibration_.offset(alarm_score(options));
+    if (options.adapt) calibration_.learn(*score_);
+    score_ = std::max(0.0, *score_ - offset);
     stirred_rows_ = *score_ >= kRaisedScore ? stirred_rows_ + 1 : 0;
     if (*score_ >= alarm_score(options) || !open_.empty()) follow_incidents(options, events);
   }
   for (const watch::OpenIncident& open : open_) {
+    if (open.is_habit) continue;
     for (const Suspect& suspect : open.incident().suspects) baseline_.distrust(suspect.variable);
   }
   baseline_.learn(Trust::ordinary, options.adapt);
@@ -50,8 +56,10 @@ void Watcher::follow_incidents(const WatchOptions& options, std::vector<WatchEve
   std::vector<std::vector<watch::Finding>> shares(open_.size());
   std::vector<watch::Finding> rest;
   for (watch::Finding& finding : baseline_.explain()) {
-    const auto owner = std::ranges::find_if(open_, [&](const auto& open) { return open.involves(finding.suspect.variable); });
-    (owner == open_.end() ? rest : shares[static_cast<std::size_t>(owner - open_.begin())]).push_back(std::move(finding));
+    const auto owner = std::ranges::find_if(
+        open_, [&](const auto& open) { return open.involves(finding.suspect.variable); });
+    (owner == open_.end() ? rest : shares[static_cast<std::size_t>(owner - open_.begin())])
+        .push_back(std::move(finding));
   }
   const bool opens = is_new_fault(rest, options);
   if (opens) {
@@ -69,10 +77,13 @@ void Watcher::follow_incidents(const WatchOptions& options, std::vector<WatchEve
     for (const watch::Finding& finding : shares[i]) joint.add(finding.suspect.bits);
     open.add(shares[i], last_, joint.bits());
     if (open.rows() == 1) {
+      open.is_habit = options.adapt && recurrence_.is_habit(open.incident().suspects.front().variable,
+                                                            open.incident().began.snapshot, kRowsToNewNormal);
       events.push_back(event_of(WatchEvent::Type::opened, open.announce()));
     } else if (open.is_over()) {
       events.push_back(event_of(WatchEvent::Type::closed, open.end()));
       for (const std::string& name : open.involved()) baseline_.restart(name, options.adapt);
+      recurrence_.record(open.involved(), open.incident().began.snapshot, open.incident().ended->snapshot);
       if (i == 0) successor_.reset();
       stirred_rows_ = 0;
     } else if (open.has_news()) {
@@ -94,7 +105,7 @@ bool Watcher::is_new_fault(std::span<const watch::Finding> findings, const Watch
   for (const watch::Finding& finding : findings) {
     if (std::ranges::none_of(finding.suspect.given, is_involved)) joint.add(finding.suspect.bits);
   }
-  return joint.bits() >= alarm_score(options);
+  return joint.bits() - calibration_.offset(alarm_score(options)) >= alarm_score(options);
 }
 
 void Watcher::prepare_new_normal(const Snapshot& snapshot, bool follows_on, std::vector<WatchEvent>& events) {
@@ -136,6 +147,7 @@ WatchEvent Watcher::event_of(WatchEvent::Type type, const Incident& incident) co
 
 void Watcher::learn(const Snapshot& snapshot, bool follows_on, const WatchOptions& options) {
   baseline_.observe(snapshot, follows_on, true, options.adapt);
+  if (const auto bits = baseline_.bits()) calibration_.learn(*bits);
   baseline_.learn(Trust::healthy, options.adapt);
 }
 
@@ -145,7 +157,8 @@ bool Watcher::end_learning(const WatchOptions& /*options*/) {
 }
 
 void Watcher::finish(std::vector<WatchEvent>& events) {
-  for (watch::OpenIncident& open : open_) events.push_back(event_of(WatchEvent::Type::updated, open.announce()));
+  for (watch::OpenIncident& open : open_)
+    events.push_back(event_of(WatchEvent::Type::updated, open.announce()));
 }
 
 std::string Watcher::issue_id() { return fmt::format("i{}", ++ids_issued_); }

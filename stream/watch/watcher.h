@@ -7,12 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "estimators/watch/calibration.h"
 #include "stream/record/record.h"
 #include "stream/record/time.h"
 #include "stream/watch/baseline.h"
 #include "stream/watch/incident.h"
 #include "stream/watch/open_incident.h"
 #include "stream/watch/options.h"
+#include "stream/watch/recurrence.h"
 
 namespace shoal {
 
@@ -45,7 +47,8 @@ class Watcher {
   bool operator==(const Watcher&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(baseline_, successor_, open_, score_, last_, recent_, stirred_rows_, ids_issued_);
+    archive(baseline_, successor_, open_, calibration_, recurrence_, score_, last_, recent_, stirred_rows_,
+            ids_issued_);
   }
 
  private:
@@ -58,6 +61,8 @@ class Watcher {
   watch::Baseline baseline_;
   std::optional<watch::Baseline> successor_;  // Learns from a long incident, in case that is here to stay.
   std::vector<watch::OpenIncident> open_;
+  watch::ScoreCalibration calibration_;
+  watch::Recurrence recurrence_;
   std::optional<double> score_;
   Moment last_;
   std::vector<Moment> recent_;

@@ -1,0 +1,71 @@
+#include "stream/watch/recurrence.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace shoal::watch {
+namespace {
+
+constexpr std::size_t kOnsetsKept = 8;
+constexpr std::size_t kMostSignals = 256;
+constexpr double kHalfLife = 16384;    // Rows.
+constexpr double kPunctuality = 0.01;  // Of the period.
+
+double faded(double rows, std::uint64_t from, std::uint64_t to) {
+  return rows * std::exp2(-std::abs(static_cast<double>(to) - static_cast<double>(from)) / kHalfLife);
+}
+
+}  // namespace
+
+void Recurrence::record(const Names& variables, std::uint64_t began, std::uint64_t ended) {
+  for (const std::string& variable : variables) {
+    Past& past = pasts_[variable];
+    if (!past.onsets.empty()) past.rows = faded(past.rows, past.onsets.back(), began);
+    past.rows += static_cast<double>(ended - began + 1);
+    if (past.onsets.size() == kOnsetsKept) past.onsets.erase(past.onsets.begin());
+    past.onsets.push_back(began);
+    if (pasts_.size() > kMostSignals)
+      pasts_.erase(
+          std::ranges::min_element(pasts_, {}, [](const auto& entry) { return entry.second.onsets.back(); }));
+  }
+}
+
+bool Recurrence::is_habit(const std::string& variable, std::uint64_t began,
+                          std::uint64_t lasting_rows) const {
+  const auto found = pasts_.find(variable);
+  if (found == pasts_.end()) return false;
+  const Past& past = found->second;
+  if (past.onsets.size() > 1 &&
+      faded(past.rows, past.onsets.back(), began) >= static_cast<double>(lasting_rows))
+    return true;
+
+  const auto rows_since = [&](std::uint64_t onset) {
+    return static_cast<double>(began) - static_cast<double>(onset);
+  };
+  return std::ranges::any_of(past.onsets, [&](std::uint64_t last) {
+    const double period = rows_since(last);
+    const auto came = [&](double periods_ago) {
+      return std::ranges::any_of(past.onsets, [&](std::uint64_t onset) {
+        return std::abs(rows_since(onset) - periods_ago * period) <= 1 + kPunctuality * period;
+      });
+    };
+    return came(2) && came(3);
+  });
+}
+
+bool Recurrence::mark_announced(const Names& variables) {
+  bool is_news = true;
+  for (const std::string& variable : variables) {
+    const auto found = pasts_.find(variable);
+    if (found != pasts_.end() && std::exchange(found->second.is_announced, true)) is_news = false;
+  }
+  return is_news;
+}
+
+std::size_t Recurrence::bytes() const {
+  constexpr std::size_t kBytesOfEntry = 100;  // A name, and a node of the map.
+  return pasts_.size() * (kBytesOfEntry + sizeof(Past) + kOnsetsKept * sizeof(std::uint64_t));
+}
+
+}  // namespace shoal::watch
