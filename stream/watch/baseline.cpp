@@ -1,0 +1,126 @@
+#include "stream/watch/baseline.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stream/watch/signal_kind.h"
+
+namespace shoal::watch {
+namespace {
+
+constexpr float kFindingBits = 8;
+constexpr std::size_t kFewestHealthyRows = 30;
+
+}  // namespace
+
+void Baseline::observe(const Snapshot& snapshot, bool follows_on, bool healthy, bool adapt) {
+  const bool learning = adapt || healthy || !is_ready();
+  if (intake_.follows_on.size() == Intake::kRows) admit_newcomers();
+  const auto fields = roster_.arrange(snapshot, learning);
+  for (Cohort& cohort : cohorts_)
+    cohort.observe(fields, {.follows_on = follows_on, .judging = !healthy, .learning = learning});
+
+  is_settled_.resize(fields.size());
+  for (std::size_t slot = 0; slot < fields.size(); ++slot) {
+    if (!is_settled_[slot] && fields[slot] != nullptr) intake_.add(slot, *fields[slot]);
+  }
+  intake_.end_row(follows_on);
+}
+
+void Baseline::admit_newcomers() {
+  std::vector<Arrival> arrivals;
+  for (auto& [slot, newcomer] : intake_.newcomers) {
+    const Kind kind = kind_of(newcomer.values);
+    if (kind == Kind::undecided) {
+      roster_.release(slot);
+      continue;
+    }
+    is_settled_[slot] = true;
+    if (kind != Kind::ignored)
+      arrivals.push_back({.slot = slot, .kind = kind, .first_rows = std::move(newcomer)});
+  }
+  if (!arrivals.empty()) cohorts_.emplace_back(arrivals, intake_.follows_on);
+  intake_ = {};
+}
+
+std::size_t Baseline::signals() const {
+  std::size_t count = 0;
+  for (const Cohort& cohort : cohorts_) count += cohort.is_ready() ? cohort.size() : 0;
+  return count;
+}
+
+std::optional<double> Baseline::bits() const {
+  if (!is_ready()) return std::nullopt;
+  JointSurprise joint(signals());
+  for (const Cohort& cohort : cohorts_) {
+    if (cohort.is_ready()) cohort.add_surprises(joint);
+  }
+  return joint.bits();
+}
+
+std::vector<Finding> Baseline::explain() {
+  std::vector<Finding> findings;
+  for (Cohort& cohort : cohorts_) {
+    if (cohort.is_ready()) cohort.explain(roster_, kFindingBits, findings);
+  }
+  return findings;
+}
+
+void Baseline::learn(Trust trust, bool adapt) {
+  for (Cohort& cohort : cohorts_) {
+    if (!cohort.is_ready()) {
+      cohort.learn(Trust::healthy);
+    } else if (adapt || trust == Trust::healthy) {
+      cohort.learn(trust);
+    }
+  }
+}
+
+void Baseline::end_learning() {
+  if (intake_.follows_on.size() >= kFewestHealthyRows) admit_newcomers();
+  for (Cohort& cohort : cohorts_) cohort.end_learning();
+}
+
+void Baseline::distrust(std::string_view name) {
+  if (const auto place = find(name)) cohorts_[place->cohort].distrust(place->member);
+}
+
+void Baseline::restart(std::string_view name, bool adapt) {
+  if (const auto place = find(name)) cohorts_[place->cohort].restart(place->member, adapt);
+}
+
+void Baseline::inherit(const Baseline& earlier, const Names& changed) {
+  for (Cohort& cohort : cohorts_) {
+    for (std::size_t member = 0; member < cohort.size(); ++member) {
+      const std::string& name = roster_.name(cohort.slot(member));
+      if (std::ranges::binary_search(changed, name, natural_less)) continue;
+      if (const auto place = earlier.find(name))
+        cohort.inherit(member, earlier.cohorts_[place->cohort], place->member);
+    }
+  }
+}
+
+bool Baseline::is_ready() const { return !cohorts_.empty() && cohorts_.front().is_ready(); }
+
+std::optional<Baseline::Place> Baseline::find(std::string_view name) const {
+  const auto slot = roster_.find(name);
+  if (!slot) return std::nullopt;
+  for (std::size_t cohort = 0; cohort < cohorts_.size(); ++cohort) {
+    if (const auto member = cohorts_[cohort].find(*slot)) return Place{.cohort = cohort, .member = *member};
+  }
+  return std::nullopt;
+}
+
+std::optional<Profile> Baseline::profile(std::string_view name) const {
+  const auto place = find(name);
+  if (!place) return std::nullopt;
+  return cohorts_[place->cohort].profile(place->member);
+}
+
+std::size_t Baseline::bytes() const {
+  std::size_t total = roster_.bytes() + intake_.bytes();
+  for (const Cohort& cohort : cohorts_) total += cohort.bytes();
+  return total;
+}
+
+}  // namespace shoal::watch
