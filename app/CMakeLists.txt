@@ -8,6 +8,7 @@ add_library(shoal_app STATIC
   check.cpp
   demo.cpp
   demo_view.cpp
+  incident_view.cpp
   matrix.cpp
   network_view.cpp
   populations.cpp
@@ -17,7 +18,8 @@ add_library(shoal_app STATIC
   settings.cpp
   signals.cpp
   simulate.cpp
-  terminal.cpp)
+  terminal.cpp
+  watch.cpp)
 target_link_libraries(shoal_app PUBLIC shoal_models shoal_page shoal_stream)
 target_compile_options(shoal_app PRIVATE ${SHOAL_COLD_CODE})
 

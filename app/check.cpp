@@ -2,6 +2,7 @@
 #include "app/terminal.h"
 #include "kernels/engine.h"
 #include "stream/decode/decoder.h"
+#include "stream/file/normal_history.h"
 #include "stream/kafka/client.h"
 #include "stream/report/report.h"
 
@@ -11,6 +12,9 @@ void run_check(const Arguments& arguments) {
   const Settings settings = load_settings(arguments.sources);
   check_kafka_settings(settings.kafka);
   if (settings.input.schema) make_decoder(settings);  // Reads it.
+  Console console;
+  const NormalHistory normal(settings, NormalHistory::Systems::by_key,
+                             std::bind_front(&Console::warn, &console));
 
   const std::vector<BackendStatus> backends = probe_backends();
   if (arguments.json || !is_terminal(stdout)) {

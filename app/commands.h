@@ -14,7 +14,8 @@ struct Arguments {
   SettingSources sources;
   bool json = false;  // Even on a terminal.
   std::string file;
-  std::optional<std::string> html;  // Where to write the page.
+  std::optional<std::string> html;    // Where to write the page.
+  std::optional<std::string> scores;  // Where to write each snapshot's score.
   RankOptions rank;
   std::string measure;
   std::string by;
@@ -27,6 +28,7 @@ struct Arguments {
 void run_serve(const Arguments& arguments);
 void run_demo(const Arguments& arguments);
 void run_analyze(const Arguments& arguments);
+void run_watch(const Arguments& arguments);
 void run_rank(const Arguments& arguments);
 void run_simulate(const Arguments& arguments);
 void run_matrix(const Arguments& arguments);

@@ -6,6 +6,7 @@
 
 #include "app/commands.h"
 #include "app/demo_view.h"
+#include "app/incident_view.h"
 #include "app/models/plant.h"
 #include "app/page/page.h"
 #include "app/signals.h"
@@ -43,12 +44,14 @@ std::string introduction(const Settings& settings, const Address& http, bool end
   Table addresses({{"", Table::Align::left}, {"", Table::Align::left}});
   addresses.add({"the page", style.bold(style.cyan(page_at(http)))});
   addresses.add({"snapshots", style.cyan(kcat(settings.input.topics.front()))});
+  addresses.add({"incidents", style.cyan(kcat(settings.output.events))});
   addresses.add({"reports", style.cyan(kcat(settings.output.reports))});
   addresses.add({"metrics", style.cyan(fmt::format("http://{}/metrics", to_string(http)))});
   const std::string story = fmt::format(
       "A simulated power plant sends its signals to a built-in Kafka broker. The daemon is told nothing "
       "about "
-      "them. Every {} it reports which of them acted together over the last {}, and which group drove which.",
+      "them. Every {} it reports which of them acted together over the last {}, and which group drove which. "
+      "It also scores each snapshot as it comes, and names the signal to blame when something breaks.",
       counted(settings.window.hop_or_default(), "snapshot"), with_commas(settings.window.size.value_or(0)));
   return fmt::format(
       "{}\n{}\n{}\n{}", style.bold("shoal demo"), paragraph(story, style), addresses.draw(style),
@@ -83,7 +86,8 @@ void run_demo(const Arguments& arguments) {
   EmbeddedBroker broker;
   const Settings settings = demo_settings(arguments.sources, broker);
   for (const std::string& topic : settings.input.topics) broker.create_topic(topic, 1);
-  broker.create_topic(settings.output.reports, 1);
+  for (const std::string& topic : {settings.output.reports, settings.output.events})
+    broker.create_topic(topic, 1);
 
   const bool watched = is_terminal(stdout);
   const std::uint64_t total = arguments.demo_snapshots.value_or(watched ? UINT64_MAX : 2 * Plant::kActLength);
@@ -98,13 +102,18 @@ void run_demo(const Arguments& arguments) {
   const Style style = Style::of(commentary);
   DemoView view(style);
   std::atomic<std::uint64_t> reported = 0;
-  Daemon daemon(settings, live_page(), stop, [&](const Report& report) {
+  Listeners listeners;
+  listeners.watch_event = [&](const std::string& system, const WatchEvent& event) {
+    if (system == kSystem) write_to(commentary, draw(event, "", style));
+  };
+  listeners.report = [&](const Report& report) {
     if (json) write_to(stdout, to_json(report) + '\n');
     if (report.heading.system != kSystem) return;  // Visitors may send their own systems with kcat.
     write_to(commentary, view.draw(report));
     reported = report.heading.window.last + 1;
     if (reported + settings.window.hop_or_default() > total) stop = true;
-  });
+  };
+  Daemon daemon(settings, live_page(), stop, listeners);
   view.point_to(page_at(daemon.http_address()));
   write_to(commentary, introduction(settings, daemon.http_address(), total == UINT64_MAX, style));
 

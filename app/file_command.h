@@ -29,6 +29,7 @@ class FileCommand {
             .warn = std::bind_front(&Console::warn, &console_)};
   }
 
+  bool prints_json() const { return json_; }
   Console& console() { return console_; }
 
   auto printer() {

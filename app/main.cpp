@@ -20,7 +20,10 @@ int fail(ExitStatus status, std::string_view message) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Finds which signals act together, and which group drives which.", "shoal");
+  CLI::App app(
+      "Finds which signals act together, which group drives which, and which signal is to blame when that "
+      "breaks.",
+      "shoal");
   app.set_version_flag("--version", "shoal " SHOAL_VERSION);
   app.require_subcommand(0, 1);
   app.fallthrough();
@@ -48,11 +51,14 @@ int run(int argc, char** argv) {
     added->add_option("--html", arguments.html, "Also write the results as one web page")->type_name("OUT");
     return added;
   };
-  command("serve", run_serve, "Read snapshots from Kafka and publish reports");
+  command("serve", run_serve, "Read snapshots from Kafka and publish incidents and reports");
   command("demo", run_demo, "Watch the daemon on a simulated plant")
       ->add_option("--snapshots", arguments.demo_snapshots,
                    "Stop after this many (default: never on a terminal, else once the plant has changed)")
       ->check(CLI::Range(std::int64_t{1}, std::int64_t{1'000'000'000}).description(""));
+  with_page(with_file(command("watch", run_watch, "List a file's incidents, and the signals to blame")))
+      ->add_option("--scores", arguments.scores, "Also write each snapshot's score, as CSV")
+      ->type_name("OUT");
   with_page(with_file(command("analyze", run_analyze, "Find the groups and flows in a file")));
   CLI::App* rank = with_file(command("rank", run_rank, "List a file's best subsets, untested"));
   rank->add_option("--top", arguments.rank.top, "How many to list")

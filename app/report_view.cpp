@@ -7,6 +7,8 @@
 #include <cmath>
 #include <map>
 
+#include "app/incident_view.h"
+
 namespace shoal {
 namespace {
 
@@ -196,10 +198,14 @@ std::string draw_events(const Report& report, const Style& style) {
 
 std::string draw(const Report& report, const Style& style) {
   const ReportView view(report, style);
+  std::string incidents;
+  for (const WatchEvent& event : report.watch_events) incidents += draw(event, "", style);
+  if (!incidents.empty()) incidents = section("Incidents", incidents, style);
   const std::string changes =
       report.events.empty() ? "" : section("Changes", draw_events(report, style), style);
-  return title(report.heading, style) + changes + section("Groups", view.groups(), style) + view.known() +
-         section("Flows", view.flows(), style) + notes(report.heading, report.findings.coverage, style);
+  return title(report.heading, style) + incidents + changes + section("Groups", view.groups(), style) +
+         view.known() + section("Flows", view.flows(), style) +
+         notes(report.heading, report.findings.coverage, style);
 }
 
 std::string draw(const RankReport& report, const Style& style) {

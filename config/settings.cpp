@@ -40,13 +40,27 @@ std::vector<Setting> declare_settings(Settings& s) {
                  "Passed to librdkafka's consumer and producer: TLS, SASL, tuning."),
 
       scalar("output.reports", s.output.reports, topic_name(), "Gets one report for each window."),
-      scalar("output.events", s.output.events, topic_name(), "Gets one message for each change."),
+      scalar("output.events", s.output.events, topic_name(),
+             "Gets one message for each change, and each step of an incident."),
       scalar("output.rejects", s.output.rejects, topic_name(), "Gets each message that cannot be used."),
 
       optional("window.size", s.window.size, count(2, kMaxRows),
                fmt::format("`{}`; a file is one window", kDaemonWindow), "Snapshots in a window."),
       optional("window.hop", s.window.hop, count(1, 1'000'000'000), "a tenth of the size",
                "Snapshots from one report to the next."),
+
+      scalar("watch.enabled", s.watch.enabled, true_or_false(),
+             "Whether `serve`, and `analyze` with a `window.size`, score each snapshot and raise "
+             "[incidents](watching.md)."),
+      scalar("watch.false_alarm_every", s.watch.options.false_alarm_every,
+             between<std::uint64_t>(100, 1'000'000'000'000),
+             "The sensitivity: healthy data should raise an incident no more than about once in so many "
+             "snapshots."),
+      names("watch.normal", s.watch.normal, "a list of files", "none",
+            "Healthy history, read with the same `input` settings. A new system is then scored from its "
+            "first snapshot."),
+      scalar("watch.adapt", s.watch.options.adapt, true_or_false(),
+             "Whether to keep learning. With `false`, what was first learnt stays normal."),
 
       scalar("structure.index", structure.index, one_of(words_of<Index>(kIndexNames)),
              "What subsets are ranked by."),
@@ -108,6 +122,8 @@ void check_together(const Settings& settings) {
           "output.{}: {} is also in input.topics, so shoal would read its own output", key, topic));
     }
   }
+  if (!settings.watch.normal.empty() && !settings.analysis.ordered)
+    throw SettingsError("watch.normal: watching needs rows in time order, but input.ordered is false");
   if (settings.analysis.flow.max_states == 1) {
     throw SettingsError("flow.max_states: one state carries no information; use 0, or at least 2");
   }

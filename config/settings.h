@@ -17,6 +17,7 @@
 #include "stream/coding/options.h"
 #include "stream/record/status.h"
 #include "stream/report/terms.h"
+#include "stream/watch/options.h"
 
 namespace shoal {
 
@@ -74,6 +75,12 @@ struct WindowSettings {
   std::size_t hop_or_default() const { return hop.value_or(std::max<std::size_t>(1, size.value_or(0) / 10)); }
 };
 
+struct WatchSettings {
+  bool enabled = true;
+  WatchOptions options;
+  std::vector<std::string> normal;  // Paths.
+};
+
 struct Address {
   std::string host;
   std::uint16_t port = 0;
@@ -88,6 +95,7 @@ struct Settings {
   WindowSettings window;
   AnalysisOptions analysis;
   KnownGroups known_groups;
+  WatchSettings watch;
   MatrixOptions network;
   PopulationSettings populations;
   PublishedNetworks published;

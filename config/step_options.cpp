@@ -34,21 +34,26 @@ CodingOptions coding_options(const Settings& settings) {
           .most_symbols = settings.limits.symbols};
 }
 
+SystemWatchOptions watch_options(const Settings& settings) {
+  return {.watcher = settings.watch.options, .names = coding_options(settings)};
+}
+
 MonitorOptions monitor_options(const Settings& settings) {
   const AnalysisOptions& analysis = settings.analysis;
   const bool overlapping =
       kFewestHopsForReuse * settings.window.hop_or_default() <= settings.window.size.value_or(0);
   const bool reuse = analysis.structure.reuse && analysis.structure.stop == Stop::calibrated &&
                      analysis.ordered && overlapping;
-  return {
-      .stream = stream_options(settings),
-      .model = {
-          .coding = coding_options(settings), .known = settings.known_groups, .reuse_calibration = reuse}};
+  const bool watched = settings.watch.enabled && analysis.ordered && settings.window.size;
+  return {.stream = stream_options(settings),
+          .model = {.coding = coding_options(settings),
+                    .known = settings.known_groups,
+                    .reuse_calibration = reuse},
+          .watch = watched ? std::optional(watch_options(settings)) : std::nullopt};
 }
 
 TrackOptions track_options(const Settings& settings) {
-  return {
-      .flow = settings.analysis.flow, .known = settings.known_groups, .ordered = settings.analysis.ordered};
+  return {.flow = settings.analysis.flow, .known = settings.known_groups};
 }
 
 std::size_t thread_count(const Settings& settings) {

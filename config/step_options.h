@@ -11,6 +11,7 @@ namespace shoal {
 // What each step takes of the settings.
 StreamOptions stream_options(const Settings& settings);
 CodingOptions coding_options(const Settings& settings);
+SystemWatchOptions watch_options(const Settings& settings);
 MonitorOptions monitor_options(const Settings& settings);
 TrackOptions track_options(const Settings& settings);
 

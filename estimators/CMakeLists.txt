@@ -31,4 +31,5 @@ add_library(shoal_estimators STATIC
   populations/populations.cpp
   significance/calibration.cpp
   significance/familywise_test.cpp)
+add_subdirectory(watch)
 target_link_libraries(shoal_estimators PUBLIC shoal_kernels)

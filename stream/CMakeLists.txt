@@ -29,6 +29,7 @@ add_library(shoal_core STATIC
   pipeline/monitor.cpp
   pipeline/scheduler.cpp
   pipeline/system_stream.cpp
+  pipeline/system_watch.cpp
   populations/fleet.cpp
   populations/population_report.cpp
   populations/records.cpp
@@ -45,16 +46,17 @@ add_library(shoal_core STATIC
   report/network_json.cpp
   report/report.cpp
   report/report_json.cpp
+  report/watch_event_json.cpp
   track/differences.cpp
   track/event.cpp
   track/group_ids.cpp
-  track/level_watch.cpp
   track/link_meter.cpp
   track/reference_window.cpp
-  track/shift_watch.cpp
   track/structure_watch.cpp
   window/sliding_window.cpp
   window/window.cpp)
+target_sources(shoal_core PRIVATE watch/silence.cpp)
+add_subdirectory(watch)
 target_link_libraries(shoal_core
   PUBLIC fmt::fmt shoal_estimators
   PRIVATE Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson ${STEMMER_LIBRARY} ${UNISTRING_LIBRARY})
@@ -77,8 +79,10 @@ add_library(shoal_stream STATIC
   daemon/topics.cpp
   file/census_reader.cpp
   file/file_pipeline.cpp
+  file/normal_history.cpp
   file/ordered_work.cpp
   file/system_reader.cpp
+  file/watch_file.cpp
   kafka/admin.cpp
   kafka/client.cpp
   kafka/consumer.cpp
@@ -112,7 +116,7 @@ set_source_files_properties(
   kafka/admin.cpp kafka/client.cpp kafka/embedded_broker.cpp kafka/reader.cpp kafka/secrets.cpp kafka/transactor.cpp
   log/log.cpp
   populations/words.cpp
-  report/graph_writer.cpp report/matrix_report.cpp report/network_json.cpp
+  report/graph_writer.cpp report/matrix_report.cpp report/network_json.cpp report/watch_event_json.cpp
   state/archive.cpp state/fingerprint.cpp state/format_1.cpp state/recovery.cpp
   view/json.cpp view/page_store.cpp
   PROPERTIES COMPILE_OPTIONS "${SHOAL_COLD_CODE}")

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
 
-#include "app/commands.h"
+#include "app/output_file.h"
 #include "stream/populations/population_report.h"
 #include "stream/view/page_store.h"
 
@@ -18,12 +17,12 @@ class PageFile {
 
   void add(const Report& report, const CodedWindow& window);
   void add(PopulationReport network);
-  void save() const;
+  void save();
 
  private:
   static constexpr std::size_t kMostBytes = std::size_t{16} << 20U;
 
-  std::filesystem::path path_;
+  OutputFile file_;
   PageStore store_{kMostBytes};
   std::map<std::string, PageStore::Pin> pins_;
 };

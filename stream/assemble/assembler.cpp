@@ -97,6 +97,7 @@ Status Assembler::add(const Record& record, const AssemblyOptions& options, cons
   for (std::size_t i = 0; i < places.size(); ++i) {
     Reading& reading = readings[places[i]];
     if (reading.time <= *record.time) reading = {*record.time, record.fields[i].value};
+    texts_.note(record.fields[i]);
   }
   clock_.witness(slot);
   if (!clock_.now()) return {};
@@ -146,7 +147,7 @@ void Assembler::emit(Slot slot, bool follows_on, const AssemblyOptions& options,
   for (Source& source : sources_) {
     const bool holds = source.holds_at(slot, options);
     source.absent_rows = holds ? 0 : source.absent_rows + 1;
-    if (holds) snapshot.push_back({source.name, source.last.value});
+    if (holds) snapshot.push_back({source.name, source.last.value, texts_.use(source.last.value)});
   }
   sink(snapshot, slot * options.interval, follows_on);
 }
@@ -170,7 +171,7 @@ void Assembler::retire_absent(std::uint64_t forget_after) {
 
 std::size_t Assembler::bytes() const {
   constexpr std::size_t kNodeBytes = 80;
-  std::size_t total = open_.size() * (kNodeBytes + sources_.size() * sizeof(Reading));
+  std::size_t total = texts_.bytes() + open_.size() * (kNodeBytes + sources_.size() * sizeof(Reading));
   for (const Source& source : sources_) total += sizeof(Source) + kNodeBytes + 2 * source.name.size();
   return total;
 }

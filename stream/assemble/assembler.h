@@ -12,6 +12,7 @@
 #include "stream/assemble/cadence.h"
 #include "stream/assemble/event_clock.h"
 #include "stream/assemble/options.h"
+#include "stream/assemble/recent_texts.h"
 #include "stream/record/record.h"
 
 namespace shoal {
@@ -35,10 +36,12 @@ class Assembler {
   bool operator==(const Assembler&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(sources_, places_, open_, clock_, last_slot_, pace_, abandoned_);
+    archive(sources_, places_, open_, clock_, last_slot_, pace_, abandoned_, texts_);
   }
 
  private:
+  friend struct Format1;
+
   struct Reading {
     static constexpr Time kNever = INT64_MIN;
     Time time = kNever;
@@ -85,6 +88,7 @@ class Assembler {
   std::optional<Slot> last_slot_;  // That was closed.
   Cadence pace_;                   // Of the slots that have readings.
   std::uint64_t abandoned_ = 0;
+  RecentTexts texts_;
 };
 
 }  // namespace shoal

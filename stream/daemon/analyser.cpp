@@ -28,7 +28,7 @@ struct Analyser::SystemQueue {
 
 class Analyser::Job final : public Scheduler::Job {
  public:
-  Job(Analyser& analyser, std::shared_ptr<SystemQueue> system, std::uint64_t number, CodedWindow window,
+  Job(Analyser& analyser, std::shared_ptr<SystemQueue> system, std::uint64_t number, MonitoredWindow window,
       std::string caveat)
       : analyser_(analyser),
         system_(std::move(system)),
@@ -105,7 +105,7 @@ class Analyser::Job final : public Scheduler::Job {
 
   Analyser& analyser_;
   std::shared_ptr<SystemQueue> system_;
-  CodedWindow window_;
+  MonitoredWindow window_;
   std::string caveat_;
   Result result_;
   bool cancelled_ = false;
@@ -120,8 +120,9 @@ Analyser::Analyser(const Settings& settings, Metrics& metrics, const std::atomic
       stop_(stop),
       store_(store),
       engine_(settings.engine),
-      allowance_(tbb::global_control::max_allowed_parallelism, thread_count(settings) + 1),
-      scheduler_(thread_count(settings)) {}
+      threads_(thread_count(settings)),
+      allowance_(tbb::global_control::max_allowed_parallelism, threads_ + 1),
+      scheduler_(threads_) {}
 
 std::shared_ptr<Analyser::SystemQueue> Analyser::open(const StoredSystem& system,
                                                       std::shared_ptr<ResultQueue> results) {
@@ -138,7 +139,7 @@ std::size_t Analyser::bytes_of(const CodedWindow& window) {
 }
 
 std::size_t Analyser::submit(const std::shared_ptr<SystemQueue>& system, std::uint64_t number,
-                             CodedWindow window, std::string caveat) {
+                             MonitoredWindow window, std::string caveat) {
   auto job = std::make_unique<Job>(*this, system, number, std::move(window), std::move(caveat));
   if (settings_.daemon.when_behind == WhenBehind::pause) {
     scheduler_.submit(system->jobs, std::move(job));

@@ -15,6 +15,7 @@
 #include "stream/pipeline/scheduler.h"
 #include "stream/report/report.h"
 #include "stream/state/journal.h"
+#include "stream/track/monitored_window.h"
 #include "stream/track/options.h"
 #include "stream/view/page_store.h"
 
@@ -52,10 +53,11 @@ class Analyser {
 
   // Under `daemon.when_behind: skip`, the window replaces one of its system's that has not started. Returns
   // the bytes of that one.
-  std::size_t submit(const std::shared_ptr<SystemQueue>& system, std::uint64_t number, CodedWindow window,
+  std::size_t submit(const std::shared_ptr<SystemQueue>& system, std::uint64_t number, MonitoredWindow window,
                      std::string caveat);
   static std::vector<Result> collect(ResultQueue& queue);
 
+  std::size_t threads() const { return threads_; }
   std::size_t pending() const { return scheduler_.unfinished(); }
   void wait_for_one(std::chrono::milliseconds patience) { scheduler_.wait_for_one(patience); }
 
@@ -68,6 +70,7 @@ class Analyser {
   const std::atomic<bool>& stop_;
   PageStore* store_;
   Engine engine_;
+  std::size_t threads_;
   tbb::global_control allowance_;
   Scheduler scheduler_;
 };

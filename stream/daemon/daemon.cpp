@@ -37,16 +37,22 @@ Settings for_daemon(Settings settings, Metrics& metrics) {
   return settings;
 }
 
+NormalHistory read_normal_history(const Settings& settings) {
+  if (!settings.watch.enabled) return {};
+  return {settings, NormalHistory::Systems::by_key,
+          [](const std::string& warning) { log(Level::warning, warning); }};
+}
+
 }  // namespace
 
 class Daemon::Loop {
  public:
-  Loop(Settings settings, std::string page, const std::atomic<bool>& stop,
-       std::function<void(const Report&)> on_report)
+  Loop(Settings settings, std::string page, const std::atomic<bool>& stop, Listeners listeners)
       : settings_(for_daemon(std::move(settings), metrics_)),
         transactional_id_(transactional_id_for(settings_)),
         stop_(stop),
-        on_report_(std::move(on_report)),
+        listeners_(std::move(listeners)),
+        normal_(read_normal_history(settings_)),
         store_(settings_.daemon.page_memory, kWindowsOnThePage * settings_.window.hop_or_default()),
         page_(std::move(page), store_, settings_.hosts),
         analyser_(settings_, metrics_, stop, &store_),
@@ -64,7 +70,8 @@ class Daemon::Loop {
          back_off = std::min(2 * back_off, kLongestBackOff)) {
       const Clock::time_point start = Clock::now();
       try {
-        Session({settings_, transactional_id_, analyser_, metrics_, store_, stop_, on_report_}).run();
+        Session({settings_, transactional_id_, normal_, analyser_, metrics_, store_, stop_, listeners_})
+            .run();
       } catch (const Interrupted&) {
         return;
       } catch (const KafkaError& error) {
@@ -101,7 +108,8 @@ class Daemon::Loop {
   const Settings settings_;
   const std::string transactional_id_;
   const std::atomic<bool>& stop_;
-  const std::function<void(const Report&)> on_report_;
+  const Listeners listeners_;
+  const NormalHistory normal_;
   PageStore store_;
   PageRoutes page_;
   Analyser analyser_;
@@ -113,9 +121,8 @@ void check_daemon_settings(const Settings& settings) {
   check_kafka_settings(settings.kafka);
 }
 
-Daemon::Daemon(Settings settings, std::string page, const std::atomic<bool>& stop,
-               std::function<void(const Report&)> on_report)
-    : loop_(std::make_unique<Loop>(std::move(settings), std::move(page), stop, std::move(on_report))) {}
+Daemon::Daemon(Settings settings, std::string page, const std::atomic<bool>& stop, Listeners listeners)
+    : loop_(std::make_unique<Loop>(std::move(settings), std::move(page), stop, std::move(listeners))) {}
 
 Daemon::~Daemon() = default;
 

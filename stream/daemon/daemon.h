@@ -1,25 +1,22 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
 #include <memory>
 #include <string>
 
 #include "config/settings.h"
-#include "stream/report/report.h"
+#include "stream/daemon/listeners.h"
 
 namespace shoal {
 
 // Throws SettingsError for what the daemon could not start with. Needs no network.
 void check_daemon_settings(const Settings& settings);
 
-// Kafka in, Kafka out. One thread polls, cuts windows and stages transactions; workers analyse.
+// Kafka in, Kafka out. One thread polls, watches, cuts windows and stages transactions; workers analyse.
 class Daemon {
  public:
-  // Starts serving HTTP, with `page` at `/`. `on_report` hears of each report once it is committed, on
-  // run()'s thread.
-  Daemon(Settings settings, std::string page, const std::atomic<bool>& stop,
-         std::function<void(const Report&)> on_report = {});
+  // Starts serving HTTP, with `page` at `/`. Throws InputError for a file of `watch.normal`.
+  Daemon(Settings settings, std::string page, const std::atomic<bool>& stop, Listeners listeners = {});
   ~Daemon();
 
   Address http_address() const;

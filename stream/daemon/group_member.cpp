@@ -112,6 +112,7 @@ bool GroupMember::work(std::size_t share) {
   bool busy = false;
   bool polling = true;
   for_each([&](PartitionFeed& feed) {
+    feed.partition().limit_window_bytes(share / 2);
     feed.partition().collect();
     busy = feed.advance(share) || busy;
     polling = polling && !feed.wants_a_break();

@@ -43,6 +43,7 @@ std::vector<prometheus::MetricFamily> gauges_of(const DaemonStatus& status) {
   for (const auto& [source, behind] : status.lags) lag(labels_of(source), behind);
 
   const auto warm_up = gauge("shoal_warmup_ratio", "How full the system's window is. Reports start at 1.");
+  const auto incidents = gauge("shoal_incidents_open", "Incidents of the system that are open now.");
   const auto groups = gauge("shoal_groups", "Top-level groups in the system's latest report.");
   const auto flows = gauge("shoal_flows", "Flows in the system's latest report.");
   const auto variables = gauge("shoal_variables", "Variables analysed in the system's latest report.");
@@ -53,6 +54,7 @@ std::vector<prometheus::MetricFamily> gauges_of(const DaemonStatus& status) {
     prometheus::Labels labels = labels_of(system.source);
     labels["system"] = system.name;
     warm_up(labels, system.warm_up);
+    incidents(labels, system.open_incidents);
     if (!system.latest) continue;
     groups(labels, system.latest->groups);
     flows(labels, system.latest->flows);
@@ -68,7 +70,7 @@ struct Metrics::Series {
   prometheus::Registry registry;
   std::map<Counter, prometheus::Counter*> counts;
   std::map<Cause, prometheus::Counter*> rejects;
-  std::vector<prometheus::Counter*> events;  // By type.
+  std::map<std::string_view, prometheus::Counter*> events;  // By type.
   std::vector<prometheus::Counter*> troubles;
   prometheus::Family<prometheus::Histogram>* analyses = nullptr;
   std::mutex mutex;  // Guards the pointer below, so that a scrape never holds up the daemon.
@@ -109,9 +111,11 @@ Metrics::Metrics() : series_(std::make_unique<Series>()) {
   for (const Cause cause : kCauses) {
     series_->rejects[cause] = &rejects.Add({{"cause", std::string(name_of(cause))}});
   }
-  auto& events = family("shoal_events_total", "Changes announced.");
-  for (const std::string_view type : kEventTypeNames)
-    series_->events.push_back(&events.Add({{"type", std::string(type)}}));
+  auto& events = family("shoal_events_total", "Changes and steps of incidents that were announced.");
+  for (const auto names : {std::span<const std::string_view>(kEventTypeNames), {kWatchEventNames}}) {
+    for (const std::string_view type : names)
+      series_->events[type] = &events.Add({{"type", std::string(type)}});
+  }
   series_->analyses = &prometheus::BuildHistogram()
                            .Name("shoal_analysis_seconds")
                            .Help("Time to analyse one window, by the back end that finished it.")
@@ -129,7 +133,7 @@ void Metrics::add(const Counts& counts) {
   for (const auto& [cause, count] : counts.rejects)
     series_->rejects.at(cause)->Increment(static_cast<double>(count));
   for (const auto& [type, count] : counts.events)
-    series_->events.at(static_cast<std::size_t>(type))->Increment(static_cast<double>(count));
+    series_->events.at(type)->Increment(static_cast<double>(count));
 }
 
 std::function<void(Trouble)> Metrics::trouble_counter() {

@@ -36,7 +36,7 @@ enum class Counter : std::uint8_t {
 struct Counts {
   std::map<Counter, std::size_t> tallies;
   std::map<Cause, std::size_t> rejects;
-  std::map<EventType, std::size_t> events;
+  std::map<std::string_view, std::size_t> events;  // By the name of their type.
 };
 
 // Any thread may call any of these.

@@ -96,34 +96,41 @@ Status Outbox::rekey(const Record& record, const Origin& origin) {
   return {};
 }
 
+void Outbox::add_output(Outgoing message, const std::string& system) {
+  if (fits(message)) return add(std::move(message));
+  const std::string reason = fmt::format(
+      "a message of {} bytes for system {} is too large for {}; raise the topic's max.message.bytes and "
+      "kafka.properties.message.max.bytes",
+      message.bytes(), in_quotes(system), message.topic);
+  ++batch_.counts.tallies[Counter::oversized];
+  if (thread_local Throttle quiet(kLogPeriod); quiet.due()) log(Level::error, reason);
+  add_reject({.topic = settings_.output.rejects,
+              .key = system,
+              .value = message.value->substr(0, kTruncatedBytes),
+              .headers = {{"shoal.topic", message.topic},
+                          {"shoal.cause", "oversized"},
+                          {"shoal.reason", reason},
+                          {"shoal.truncated", "true"}}});
+}
+
+void Outbox::publish(const std::string& system, std::vector<WatchEvent> events) {
+  for (WatchEvent& event : events) {
+    add_output({settings_.output.events, system, to_json(system, event), {}}, system);
+    ++batch_.counts.events[name_of(event.type)];
+    batch_.watch_events.emplace_back(system, std::move(event));
+  }
+}
+
 void Outbox::publish(Result result) {
   if (!result.report) {
     ++batch_.counts.tallies[Counter::analysis_failures];
     if (thread_local Throttle quiet(kLogPeriod); quiet.due())
       log(Level::error, fmt::format("no report for system {}: {}", in_quotes(result.system), result.failure));
   }
-  for (Outgoing& message : result.messages) {
-    if (fits(message)) {
-      add(std::move(message));
-      continue;
-    }
-    const std::string reason = fmt::format(
-        "a message of {} bytes for system {} is too large for {}; raise the topic's max.message.bytes and "
-        "kafka.properties.message.max.bytes",
-        message.bytes(), in_quotes(result.system), message.topic);
-    ++batch_.counts.tallies[Counter::oversized];
-    if (thread_local Throttle quiet(kLogPeriod); quiet.due()) log(Level::error, reason);
-    add_reject({.topic = settings_.output.rejects,
-                .key = result.system,
-                .value = message.value->substr(0, kTruncatedBytes),
-                .headers = {{"shoal.topic", message.topic},
-                            {"shoal.cause", "oversized"},
-                            {"shoal.reason", reason},
-                            {"shoal.truncated", "true"}}});
-  }
+  for (Outgoing& message : result.messages) add_output(std::move(message), result.system);
   if (!result.report) return;
   ++batch_.counts.tallies[Counter::reports];
-  for (const Event& event : result.report->events) ++batch_.counts.events[event.type];
+  for (const Event& event : result.report->events) ++batch_.counts.events[name_of(event.type)];
   batch_.reports.push_back(std::move(*result.report));
 }
 

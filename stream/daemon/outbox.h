@@ -30,6 +30,7 @@ struct Batch {
   Commit commit;
   Counts counts;
   std::vector<Report> reports;
+  std::vector<std::pair<std::string, WatchEvent>> watch_events;  // With their systems.
   std::size_t bytes = 0;
 };
 
@@ -44,6 +45,7 @@ class Outbox {
   // `origin` travels along in case the record is refused at the other end.
   Status rekey(const Record& record, const Origin& origin);
   void publish(Result result);
+  void publish(const std::string& system, std::vector<WatchEvent> events);
 
   Counts& counts() { return batch_.counts; }
   std::size_t bytes() const { return batch_.bytes; }
@@ -52,6 +54,7 @@ class Outbox {
  private:
   bool fits(const Outgoing& message) const { return message.bytes() <= limits_.at(message.topic); }
   void add(Outgoing message);
+  void add_output(Outgoing message, const std::string& system);
   void add_reject(Outgoing message);
 
   const Settings& settings_;

@@ -12,6 +12,8 @@ namespace shoal {
 namespace {
 
 constexpr std::size_t kSystemOverhead = 4096;
+constexpr std::size_t kWatchBytesPerSignal = 4096;
+constexpr std::size_t kMostQueued = 4;  // Windows of one system, besides one for each thread.
 constexpr std::chrono::seconds kLogPeriod{10};
 
 Fingerprint fingerprint_with_routing(const Settings& settings) {
@@ -26,13 +28,15 @@ std::size_t bytes_of(const StoredSystem& system) {
 
 }  // namespace
 
-SharedInput::SharedInput(const Settings& given, MessageLimits limits, Analyser& shared_analyser)
+SharedInput::SharedInput(const Settings& given, MessageLimits limits, Analyser& shared_analyser,
+                         const NormalHistory& history)
     : settings(given),
       message_limits(std::move(limits)),
       monitoring(monitor_options(given)),
       fingerprint(fingerprint_with_routing(given)),
       rekeying(rekeying_of(given)),
       analyser(shared_analyser),
+      normal(history),
       decoder(make_decoder(given)) {}
 
 Partition::Partition(TopicPartition source, Restored restored, SharedInput& shared)
@@ -42,9 +46,10 @@ Partition::Partition(TopicPartition source, Restored restored, SharedInput& shar
       journal_({state_topic(shared.settings, source_.topic), source_.partition}, restored.next),
       outbox_(shared.settings, shared.message_limits),
       position_(restored.position.value()) {
-  for (auto& [stored, unpublished] : restored.systems) {
+  for (StoredSystem& stored : restored.systems) {
     const std::size_t bytes = bytes_of(stored);
-    submit(adopt(std::move(stored), bytes), unpublished);
+    waiting_bytes_ += stored.monitor().stream().waiting_bytes();
+    line_up(adopt(std::move(stored), bytes));
   }
 }
 
@@ -101,29 +106,35 @@ Status Partition::route(std::span<const Record> records, Origin origin) {
 }
 
 Status Partition::add(const Record& record) {
-  const Settings& settings = shared_.settings;
-  MonitorOutput output;
+  const MonitorOptions& options = shared_.monitoring;
+  std::vector<WatchEvent> events;
   const auto found = systems_.find(record.system);
   System* system = found == systems_.end() ? nullptr : &found->second;
   std::uint64_t snapshots = 0;
   std::size_t unwritten = 0;
+  std::size_t waiting = 0;
   if (system != nullptr) {
-    snapshots = system->stored.monitor().snapshots();
+    snapshots = system->stored.monitor().stream().snapshots();
     unwritten = system->stored.unwritten_bytes();
-    if (Status status = system->stored.add(record, shared_.monitoring, shared_.now, output); !status.ok())
-      return status;
+    waiting = system->stored.monitor().stream().waiting_bytes();
+    if (Status status = system->stored.add(record, options, shared_.now, events); !status.ok()) return status;
   } else {
-    const std::size_t full = kSystemOverhead + record.fields.size() * sizeof(Value) * *settings.window.size;
+    const std::size_t each =
+        sizeof(Value) * *options.stream.window.size + (options.watch ? kWatchBytesPerSignal : 0);
+    const std::size_t full = kSystemOverhead + record.fields.size() * each;
     if (Status status = find_room(full); !status.ok()) return status;
-    StoredSystem fresh{
-        std::string(record.system)};  // Kept only if the record is good: junk makes no systems.
-    if (Status status = fresh.add(record, shared_.monitoring, shared_.now, output); !status.ok())
-      return status;
+    // Kept only if the record is good: junk makes no systems.
+    StoredSystem fresh(std::string(record.system), shared_.normal.find(record));
+    if (Status status = fresh.add(record, options, shared_.now, events); !status.ok()) return status;
     system = &adopt(std::move(fresh), full);
   }
-  outbox_.counts().tallies[Counter::snapshots] += system->stored.monitor().snapshots() - snapshots;
+  const SystemStream& stream = system->stored.monitor().stream();
+  outbox_.counts().tallies[Counter::snapshots] += stream.snapshots() - snapshots;
   unwritten_bytes_ += system->stored.unwritten_bytes() - unwritten;
-  submit(*system, output.windows);
+  waiting_bytes_ += stream.waiting_bytes() - waiting;
+  outbox_.publish(system->stored.name(), std::move(events));
+  line_up(*system);
+  cut_due_windows();
   return {};
 }
 
@@ -167,23 +178,50 @@ void Partition::release(const System& system) {
 
 Partition::Systems::iterator Partition::forget(Systems::iterator system) {
   release(system->second);
+  waiting_bytes_ -= system->second.stored.monitor().stream().waiting_bytes();
+  if (system->second.in_line) std::erase(line_, &system->second);
   journal_.drop(system->first);
   changed_ = true;
   return systems_.erase(system);
 }
 
-// `windows` are the last that the system cut.
-void Partition::submit(System& system, std::vector<CodedWindow>& windows) {
-  std::uint64_t number = system.stored.windows() - windows.size();
-  for (CodedWindow& window : windows) {
-    std::string caveat;
-    if (shared_.partitions_of_system.at(system.stored.name()) > 1) {
-      caveat = fmt::format("This system arrives on more than one partition, and this report covers only {}.",
-                           source_.to_string());
-    }
-    window_bytes_ += Analyser::bytes_of(window);
-    window_bytes_ -= shared_.analyser.submit(system.queue, number++, std::move(window), std::move(caveat));
+// A system with several windows in analysis waits for a result, so that a slow one leaves room for the
+// others.
+void Partition::line_up(System& system) {
+  const StoredSystem& stored = system.stored;
+  if (system.in_line || !stored.monitor().has_due()) return;
+  const bool skips = shared_.settings.daemon.when_behind == WhenBehind::skip;
+  if (!skips && stored.windows() - stored.published() >= shared_.analyser.threads() + kMostQueued) return;
+  system.in_line = true;
+  line_.push_back(&system);
+}
+
+void Partition::cut_due_windows() {
+  const bool skips = shared_.settings.daemon.when_behind == WhenBehind::skip;
+  while (!line_.empty() && window_bytes_ < most_window_bytes_) {
+    System& system = *line_.front();
+    line_.pop_front();
+    system.in_line = false;
+    do {
+      submit_window(system);
+    } while (skips && system.stored.monitor().has_due());
+    line_up(system);
   }
+}
+
+void Partition::submit_window(System& system) {
+  std::string caveat;
+  if (shared_.partitions_of_system.at(system.stored.name()) > 1) {
+    caveat = fmt::format("This system arrives on more than one partition, and this report covers only {}.",
+                         source_.to_string());
+  }
+  const SystemStream& stream = system.stored.monitor().stream();
+  waiting_bytes_ -= stream.waiting_bytes();
+  MonitoredWindow window = system.stored.cut(shared_.monitoring);
+  waiting_bytes_ += stream.waiting_bytes();
+  window_bytes_ += Analyser::bytes_of(window);
+  window_bytes_ -= shared_.analyser.submit(system.queue, system.stored.windows() - 1, std::move(window),
+                                           std::move(caveat));
 }
 
 void Partition::collect() {
@@ -197,13 +235,26 @@ void Partition::collect() {
     if (result.report) system.latest = SystemStatus::figures_of(*result.report);
     outbox_.publish(std::move(result));
     changed_ = true;
+    line_up(system);
+  }
+  cut_due_windows();
+}
+
+void Partition::notice_silences(Time attentive_since) {
+  for (auto& [name, system] : systems_) {
+    const Time length = shared_.now - std::max(system.stored.last_heard(), attentive_since);
+    if (length <= system.stored.monitor().watch().patience().value_or(length)) continue;
+    std::vector<WatchEvent> events;
+    system.stored.fall_silent(length, events);
+    outbox_.publish(name, std::move(events));
+    changed_ = true;
   }
 }
 
 void Partition::expire() {
   for (auto system = systems_.begin(); system != systems_.end();) {
     const StoredSystem& stored = system->second.stored;
-    if (stored.has_unpublished() ||
+    if (stored.has_unpublished() || stored.monitor().has_due() ||
         shared_.now - stored.last_heard() <= shared_.settings.daemon.expire_after) {
       ++system;
       continue;
@@ -264,11 +315,12 @@ void Partition::confirm(Offset state_end) {
 void Partition::describe(DaemonStatus& status) const {
   const Settings& settings = shared_.settings;
   for (const auto& [name, system] : systems_) {
-    const auto held = static_cast<double>(system.stored.monitor().held());
+    const auto held = static_cast<double>(system.stored.monitor().stream().held());
     status.listed.push_back({.name = name,
                              .source = source_,
                              .warm_up = std::min(1.0, held / static_cast<double>(*settings.window.size)),
-                             .latest = system.latest});
+                             .latest = system.latest,
+                             .open_incidents = system.stored.monitor().watch().open_incidents().size()});
   }
 }
 

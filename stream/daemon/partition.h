@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,13 +13,15 @@
 #include "stream/daemon/status.h"
 #include "stream/daemon/watermark.h"
 #include "stream/decode/decoder.h"
+#include "stream/file/normal_history.h"
 #include "stream/state/recovery.h"
 
 namespace shoal {
 
 // What the partitions of one process share.
 struct SharedInput {
-  SharedInput(const Settings& given, MessageLimits limits, Analyser& shared_analyser);
+  SharedInput(const Settings& given, MessageLimits limits, Analyser& shared_analyser,
+              const NormalHistory& history);
 
   const Settings& settings;
   const MessageLimits message_limits;
@@ -26,6 +29,7 @@ struct SharedInput {
   const Fingerprint fingerprint;
   const Rekeying rekeying;
   Analyser& analyser;
+  const NormalHistory& normal;
   std::unique_ptr<Decoder> decoder;
   std::unordered_map<std::string, std::size_t> partitions_of_system;
   std::size_t granted_bytes = 0;  // Of `limits.memory`.
@@ -46,6 +50,9 @@ class Partition {
   std::optional<NotNow> take(const Incoming& message);
   // Takes in finished analyses. Throws what a worker threw, if the daemon cannot go on.
   void collect();
+  // Raises an incident for each system that has been silent for too long since then, which is since when the
+  // partition has been read as it is written.
+  void notice_silences(Time attentive_since);
   // Forgets systems that have long been silent. Only for a partition that has been read to its end.
   void expire();
 
@@ -59,9 +66,12 @@ class Partition {
   const Journal& journal() const { return journal_; }
   bool has_output() const { return staged_ || outbox_.bytes() > 0; }
   std::size_t unstaged_bytes() const { return unwritten_bytes_ + outbox_.bytes(); }
+  // Of snapshots that wait behind a window, and of output and state that are not committed.
   std::size_t bytes_in_hand() const {
-    return window_bytes_ + unstaged_bytes() + (staged_ ? staged_->bytes : 0);
+    return waiting_bytes_ + unstaged_bytes() + (staged_ ? staged_->bytes : 0);
   }
+  // Windows are cut only while those in analysis take less. Snapshots are taken and watched meanwhile.
+  void limit_window_bytes(std::size_t most) { most_window_bytes_ = most; }
   void describe(DaemonStatus& status) const;
 
  private:
@@ -70,6 +80,7 @@ class Partition {
     std::shared_ptr<Analyser::SystemQueue> queue{};
     std::size_t granted_bytes = 0;
     std::optional<SystemStatus::Figures> latest{};
+    bool in_line = false;  // Is in `line_`.
   };
   struct NameHash {
     using is_transparent = void;  // NOLINT(readability-identifier-naming)
@@ -83,7 +94,9 @@ class Partition {
   System& adopt(StoredSystem stored, std::size_t granted_bytes);
   void release(const System& system);
   Systems::iterator forget(Systems::iterator system);
-  void submit(System& system, std::vector<CodedWindow>& windows);
+  void line_up(System& system);
+  void cut_due_windows();
+  void submit_window(System& system);
   void settle_memory();
 
   TopicPartition source_;
@@ -97,7 +110,10 @@ class Partition {
   Offset position_;
   bool changed_ = false;
   std::shared_ptr<const Batch> staged_;
+  std::deque<System*> line_;  // Of those whose turn it is to have a window cut.
   std::size_t window_bytes_ = 0;
+  std::size_t most_window_bytes_ = SIZE_MAX;
+  std::size_t waiting_bytes_ = 0;
   std::size_t unwritten_bytes_ = 0;
   Record rekeyed_record_;
 };

@@ -7,14 +7,13 @@
 #include <thread>
 #include <utility>
 
-#include "stream/daemon/wall_clock.h"
-
 namespace shoal {
 namespace {
 
 using namespace std::chrono_literals;
 
-// Of windows, output and state that are not yet committed. The partitions share it equally.
+// Of waiting snapshots, and of output and state that are not yet committed. The partitions share it equally,
+// and each may have half as much again in windows under analysis.
 constexpr std::size_t kMostBytesInHand = std::size_t{32} << 20U;
 constexpr std::size_t kLeastShare = std::size_t{2} << 20U;
 
@@ -43,7 +42,7 @@ bool is_ready(const std::future<T>& future, std::chrono::steady_clock::duration 
 Session::Session(const Context& context)
     : context_(context),
       admin_(context_.settings.kafka, context_.metrics.trouble_counter()),
-      shared_(context_.settings, connect(), context_.analyser),
+      shared_(context_.settings, connect(), context_.analyser, context_.normal),
       transactor_(context_.settings.kafka, context_.transactional_id, smallest(shared_.message_limits),
                   context_.metrics.trouble_counter(), context_.stop),
       fleet_(context_.settings, context_.transactional_id, shared_.message_limits, context_.metrics,
@@ -126,7 +125,11 @@ bool Session::finish_commit(Clock::duration patience) {
   for (const std::shared_ptr<const Batch>& batch : std::exchange(batches_, {})) {
     if (!ends) break;
     context_.metrics.add(batch->counts);
-    if (context_.on_report) std::ranges::for_each(batch->reports, std::cref(context_.on_report));
+    const Listeners& listeners = context_.listeners;
+    for (const auto& [system, event] : batch->watch_events) {
+      if (listeners.watch_event) listeners.watch_event(system, event);
+    }
+    if (listeners.report) std::ranges::for_each(batch->reports, std::cref(listeners.report));
   }
   return true;
 }
@@ -146,7 +149,7 @@ void Session::survey() {
   if (trim_timer_.due()) {
     for (GroupMember& member : members_) member.take_new_starts(starts);
   }
-  expire();
+  look_for_silence();
   survey_ = std::async(std::launch::async, [this, paused = std::move(paused), starts = std::move(starts)] {
     Survey found{.reachable = admin_.reachable(), .ends = {}};
     for (const TopicPartition& source : paused) {
@@ -162,12 +165,17 @@ void Session::survey() {
 
 // A system is silent only if shoal is not merely behind. Its records may still be on their way through
 // another replica, so things must also have stood so for a while.
-void Session::expire() {
+void Session::look_for_silence() {
   const Clock::duration calm = std::min<Clock::duration>(
       kLongestCalm, std::chrono::microseconds(context_.settings.daemon.expire_after / 2));
   bool up_to_date = reachable_;
   for (const GroupMember& member : members_)
     up_to_date = up_to_date && member.joined() && member.restoring() == 0;
+  bool attentive = up_to_date;
+  for_each_feed([&](PartitionFeed& feed) { attentive = feed.reached_end_within(kBehindAfter) && attentive; });
+  if (!attentive) attentive_since_ = shared_.now;
+  for_each_feed([&](PartitionFeed& feed) { feed.partition().notice_silences(attentive_since_); });
+
   for_each_feed([&](PartitionFeed& feed) { up_to_date = feed.reached_end_within(calm) && up_to_date; });
   if (!up_to_date) last_behind_ = Clock::now();
   if (Clock::now() - last_behind_ > calm)

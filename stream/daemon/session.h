@@ -9,6 +9,8 @@
 
 #include "stream/daemon/fleet_publisher.h"
 #include "stream/daemon/group_member.h"
+#include "stream/daemon/listeners.h"
+#include "stream/daemon/wall_clock.h"
 #include "stream/log/log.h"
 
 namespace shoal {
@@ -20,11 +22,12 @@ class Session {
   struct Context {
     const Settings& settings;
     const std::string& transactional_id;
+    const NormalHistory& normal;
     Analyser& analyser;
     Metrics& metrics;
     PageStore& store;
     const std::atomic<bool>& stop;
-    const std::function<void(const Report&)>& on_report;
+    const Listeners& listeners;
   };
 
   // Waits for the brokers and provides the topics. Throws Interrupted if it is stopped first.
@@ -46,7 +49,7 @@ class Session {
   void start_commit();
   bool finish_commit(Clock::duration patience);
   void survey();
-  void expire();
+  void look_for_silence();
   void update_status();
   void finish();
 
@@ -64,7 +67,8 @@ class Session {
   Throttle trim_timer_{std::chrono::seconds(5)};
   Throttle obstacle_log_{std::chrono::seconds(30)};
   Clock::time_point last_unobstructed_ = Clock::now();
-  Clock::time_point last_behind_ = Clock::now();
+  Clock::time_point last_behind_ = Clock::now();  // By more than expiry allows.
+  Time attentive_since_ = wall_clock();           // Every partition has been read as it was written.
   std::future<std::optional<Transactor::Ends>> commit_;
   std::future<Survey> survey_;
 };

@@ -26,6 +26,7 @@ struct SystemStatus {
   double warm_up = 0;  // How full its window is, from 0 to 1.
   std::optional<Figures> latest;
   bool behind = false;  // Its partition has not been read to the end for a while.
+  std::size_t open_incidents = 0;
 
   static Figures figures_of(const Report& report) {
     const auto top =

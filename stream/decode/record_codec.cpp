@@ -12,6 +12,7 @@ constexpr std::string_view kVersion = "\xf5\x01";  // No text, and no other form
 // An entry that repeats the names is one of these, the time or 0, and the values.
 constexpr char kTimed = 'T';
 constexpr char kTimeless = 'V';
+constexpr char kSilence = 'S';  // And its length.
 constexpr std::size_t kRepeatHead = 1 + sizeof(Time);
 
 Refusal foreign() { return {Cause::malformed, "not a record that this version of shoal wrote"}; }
@@ -92,6 +93,17 @@ void RecordLog::append(const Record& record) {
   put(record.time.value_or(0));
   for (const Field& field : record.fields) put(field.value);
   bytes_ += extras_;
+}
+
+void RecordLog::append_silence(Time length) {
+  std::string entry(1, kSilence);
+  append_integer(entry, length);
+  append_text(bytes_, entry);
+  names_.clear();
+}
+
+std::optional<Time> logged_silence(std::string_view entry) {
+  return entry.starts_with(kSilence) ? std::optional(ByteReader(entry.substr(1)).integer()) : std::nullopt;
 }
 
 Status decode_logged(std::string_view entry, Record& record) {

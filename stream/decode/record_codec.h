@@ -24,6 +24,8 @@ Status decode_record(std::string_view bytes, std::string_view extras, Record& re
 class RecordLog {
  public:
   void append(const Record& record);
+  // That the system was found to have been silent for so long.
+  void append_silence(Time length);
 
   std::size_t size() const { return bytes_.size(); }
   std::string take() { return std::exchange(*this, {}).bytes_; }
@@ -34,7 +36,10 @@ class RecordLog {
   std::vector<std::string> names_;  // Of the last record.
 };
 
-// An entry of such a log. `record` still holds the one before.
+// The length of the silence, if that is what an entry of such a log says.
+std::optional<Time> logged_silence(std::string_view entry);
+
+// Any other entry. `record` still holds the one before.
 Status decode_logged(std::string_view entry, Record& record);
 
 }  // namespace shoal

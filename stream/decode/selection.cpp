@@ -100,6 +100,7 @@ Status Selection::find_time(Draft& draft, const Message& message, Record& record
   };
   std::optional<Time> sent = message.timestamp;
   if (sent && (*sent < 0 || *sent > 290 * kYear)) sent.reset();
+  record.sent = sent;
   Snapshot& fields = draft.fields;
   record.time = input_.time.empty() ? std::nullopt : draft.time;
   if (record.time && record.time != kAbsurdTime && draft.counts_from_now) *record.time += sent.value_or(0);
@@ -123,7 +124,6 @@ Status Selection::find_time(Draft& draft, const Message& message, Record& record
   }
   if (!input_.interval) {
     if (record.time == kAbsurdTime) record.time.reset();  // A snapshot can do without.
-    record.sent = record.time ? std::nullopt : sent;
     return {};
   }
   if (!record.time) record.time = sent;

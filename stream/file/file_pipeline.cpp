@@ -8,6 +8,7 @@
 
 #include "config/step_options.h"
 #include "stream/coding/missing.h"
+#include "stream/file/normal_history.h"
 #include "stream/file/ordered_work.h"
 #include "stream/report/matrix_report.h"
 #include "stream/track/tracker.h"
@@ -41,12 +42,8 @@ struct Reading {
       run.warn("window.hop has no effect: a file is one window unless window.size is set");
   }
 
-  template <class Reader, class Take>
-  void through(const Take& take) {
-    work.run([&] {
-      read_systems(run.path, settings, run.warn,
-                   [&](const std::string& system) { return std::make_unique<Reader>(*this, system, take); });
-    });
+  void through(const OpenSystem& open) {
+    work.run([&] { read_systems(run.path, settings, run.warn, open); });
   }
 
   const FileRun& run;
@@ -58,56 +55,93 @@ struct Reading {
 // Gives each window as it is cut.
 class WindowReader final : public SystemReader {
  public:
-  WindowReader(Reading& reading, std::string system,
-               const std::function<void(const std::string&, Window)>& take)
-      : reading_(reading), system_(std::move(system)), sink_{.window = std::bind_front(take, system_)} {}
+  using Take = std::function<void(const std::string& system, Window)>;
 
-  Status add(const Record& record) override { return stream_.add(record, reading_.options.stream, sink_); }
-  Status finish() override {
-    Status status = stream_.finish(reading_.options.stream, sink_);
-    warn_of_uncovered(system_, stream_.snapshots(), reading_.run, reading_.settings, reading_.work);
+  static void read(Reading& reading, const Take& take) {
+    reading.through(
+        [&](const Record& first) { return std::make_unique<WindowReader>(reading, first.system, take); });
+  }
+
+  WindowReader(Reading& reading, std::string_view system, const Take& take)
+      : reading_(reading), options_(reading.options.stream), system_(system), take_(take) {}
+
+  Status add(const Record& record) override {
+    Status status = stream_.add(record, options_, {});
+    hand_over();
     return status;
   }
+
+  Status finish() override {
+    if (Status status = stream_.finish(options_, {}); !status.ok()) return status;
+    hand_over();
+    if (!options_.window.size && stream_.snapshots() > 0) take_(system_, stream_.cut(options_));
+    warn_of_uncovered(system_, stream_.snapshots(), reading_.run, reading_.settings, reading_.work);
+    return {};
+  }
+
   std::size_t bytes() const override { return stream_.bytes(); }
 
  private:
+  void hand_over() {
+    while (stream_.has_due()) take_(system_, stream_.cut(options_));
+  }
+
   Reading& reading_;
+  const StreamOptions& options_;
   std::string system_;
-  SystemStream::Sink sink_;
+  const Take& take_;
   SystemStream stream_;
 };
 
-// Gives each window as the daemon would have it.
+// Gives each window as the daemon would have it, and one more if the snapshots after the last hop raise
+// events.
 class MonitorReader final : public SystemReader {
  public:
-  using Take = std::function<void(const std::string&, CodedWindow)>;
+  using Take = std::function<void(const std::string& system, MonitoredWindow)>;
 
-  MonitorReader(Reading& reading, std::string system, Take take)
-      : reading_(reading), system_(std::move(system)), take_(std::move(take)) {}
+  MonitorReader(Reading& reading, std::string_view system, SystemWatch watch, const Take& take)
+      : reading_(reading),
+        options_(reading.options),
+        system_(system),
+        take_(take),
+        monitor_(std::move(watch)) {}
 
   Status add(const Record& record) override {
-    Status status = monitor_.add(record, reading_.options, output_);
     hand_over();
+    std::vector<WatchEvent> events;
+    Status status = monitor_.add(record, options_, events);
+    // If the file ends here, this window's report has the last word on an open incident. A pipe cannot wait.
+    if (!monitor_.has_due() || reading_.run.path == "-" || monitor_.watch().open_incidents().empty())
+      hand_over();
     return status;
   }
+
   Status finish() override {
-    Status status = monitor_.finish(reading_.options, output_);
+    std::vector<WatchEvent> events;
+    if (Status status = monitor_.finish(options_, events); !status.ok()) return status;
     hand_over();
-    warn_of_uncovered(system_, monitor_.snapshots(), reading_.run, reading_.settings, reading_.work);
-    return status;
+    const SystemStream& stream = monitor_.stream();
+    const bool has_news = monitor_.has_unlisted_events() && !stream.ends_hop(options_.stream);
+    if (has_news || (!options_.stream.window.size && stream.snapshots() > 0)) {
+      take_(system_, monitor_.cut(options_));
+    } else {
+      warn_of_uncovered(system_, stream.snapshots(), reading_.run, reading_.settings, reading_.work);
+    }
+    return {};
   }
+
   std::size_t bytes() const override { return monitor_.bytes(); }
 
  private:
   void hand_over() {
-    for (CodedWindow& window : std::exchange(output_, {}).windows) take_(system_, std::move(window));
+    while (monitor_.has_due()) take_(system_, monitor_.cut(options_));
   }
 
   Reading& reading_;
+  const MonitorOptions& options_;
   std::string system_;
-  Take take_;
+  const Take& take_;
   Monitor monitor_;
-  MonitorOutput output_;
 };
 
 }  // namespace
@@ -118,8 +152,8 @@ void analyze_file(const FileRun& run, const Settings& settings,
   const TrackOptions tracking = track_options(settings);
   std::map<std::string, Tracker> trackers;
   Reading reading(run, settings);
-  reading.through<MonitorReader>([&](const std::string& system, CodedWindow coded) {
-    if (!observe && !settings.window.size) coded.source = {};
+  const MonitorReader::Take take = [&](const std::string& system, MonitoredWindow coded) {
+    if (!observe) coded.source = {};
     reading.work.submit([&, system, window = std::move(coded)](ExecutionContext& context) {
       return [&, report = make_report(system, window, settings.analysis, context)]() mutable {
         if (settings.window.size) trackers[system].follow(report, window, tracking);
@@ -127,6 +161,14 @@ void analyze_file(const FileRun& run, const Settings& settings,
         emit(report);
       };
     });
+  };
+  if (!reading.options.watch && !settings.watch.normal.empty())
+    run.warn("watch.normal has no effect without a window.size; `shoal watch` needs none");
+  const NormalHistory normal = reading.options.watch
+                                   ? NormalHistory(settings, NormalHistory::Systems::one, run.warn)
+                                   : NormalHistory();
+  reading.through([&](const Record& first) {
+    return std::make_unique<MonitorReader>(reading, first.system, normal.start_for(first, run.warn), take);
   });
 }
 
@@ -135,7 +177,7 @@ void rank_file(const FileRun& run, const Settings& settings, const RankOptions& 
   const ModelOptions coding_alone{.coding = coding_options(settings)};
   std::map<std::string, SystemModel> models;
   Reading reading(run, settings);
-  reading.through<WindowReader>([&](const std::string& system, Window values) {
+  WindowReader::read(reading, [&](const std::string& system, Window values) {
     CodedWindow coded = models[system].learn(std::move(values), coding_alone);
     coded.source = {};
     OrderedWork::Analysis analysis = [&, system, window = std::move(coded)](ExecutionContext& context) {
@@ -151,7 +193,7 @@ void matrix_file(const FileRun& run, const Settings& settings, Measure measure,
                  const std::function<void(const MatrixReport&)>& emit) {
   const CodingOptions coding = coding_options(settings);
   Reading reading(run, settings);
-  reading.through<WindowReader>([&](const std::string& system, Window values) {
+  WindowReader::read(reading, [&](const std::string& system, Window values) {
     if (values.first == 0) check_matrix_settings(values, measure, settings.network, coding.ordered);
     reading.work.submit([&, system, window = std::move(values)](ExecutionContext& context) mutable {
       mark_missing(window, coding);

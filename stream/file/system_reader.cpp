@@ -43,18 +43,19 @@ class Dispatcher {
     std::optional<int> backward_steps = 0;  // Until one goes forward.
   };
 
-  System& find_system(std::string_view name) {
+  System& find_system(const Record& record) {
+    const std::string_view name = record.system;
     if (const auto found = systems_.find(name); found != systems_.end()) return found->second;
     if (systems_.size() == settings_.limits.systems) {
       reader_.fail(fmt::format("{} is one system more than limits.systems ({})", in_quotes(name),
                                settings_.limits.systems));
     }
-    return systems_.emplace(name, System{open_(std::string(name))}).first->second;
+    return systems_.emplace(name, System{open_(record)}).first->second;
   }
 
   void take(const Record& record) {
     if (systems_.empty() && !settings_.input.interval) warn_of_unused_names(record);
-    System& system = find_system(record.system);
+    System& system = find_system(record);
     if (record.time && !settings_.input.interval && settings_.analysis.ordered)
       check_direction(system, *record.time);
     if (const Status status = system.reader->add(record); !status.ok()) {

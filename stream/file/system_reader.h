@@ -22,7 +22,7 @@ class SystemReader {
   virtual std::size_t bytes() const = 0;
 };
 
-using OpenSystem = std::function<std::unique_ptr<SystemReader>(const std::string& name)>;
+using OpenSystem = std::function<std::unique_ptr<SystemReader>(const Record& first)>;
 
 // Hands each record to its system's reader, and at the end finishes them in the order of their names. "-" is
 // standard input. Throws InputError.

@@ -1,21 +1,84 @@
 #include "stream/pipeline/monitor.h"
 
-#include <utility>
+#include <algorithm>
 
 namespace shoal {
+namespace {
 
-Status Monitor::add(const Record& record, const MonitorOptions& options, MonitorOutput& output) {
-  return stream_.add(record, options.stream, sink_into(output, options));
+constexpr std::size_t kMostListed = 100;  // Events in one report. The latest are kept.
+
+}  // namespace
+
+Status Monitor::add(const Record& record, const MonitorOptions& options, std::vector<WatchEvent>& events) {
+  Status status = stream_.add(record, options.stream, sink_into(events, options));
+  if (status.ok() && options.watch) watch_.note_arrival(record);
+  return status;
 }
 
-Status Monitor::finish(const MonitorOptions& options, MonitorOutput& output) {
-  return stream_.finish(options.stream, sink_into(output, options));
+void Monitor::fall_silent(Time length, std::vector<WatchEvent>& events) {
+  watch_.fall_silent(length, events);
+  list({&events.back(), 1});
 }
 
-SystemStream::Sink Monitor::sink_into(MonitorOutput& output, const MonitorOptions& options) {
-  return {.window = [&, this](Window window) {
-    output.windows.push_back(model_.learn(std::move(window), options.model));
-  }};
+Status Monitor::finish(const MonitorOptions& options, std::vector<WatchEvent>& events) {
+  Status status = stream_.finish(options.stream, sink_into(events, options));
+  const std::size_t before = events.size();
+  watch_.finish(events);
+  const auto last_words = std::span(events).subspan(before);
+  if (has_due() && stream_.ends_hop(options.stream)) {
+    std::ranges::copy(last_words, std::back_inserter(due_notes_[stream_.snapshots() - 1].events));
+  } else {
+    list(last_words);
+  }
+  return status;
+}
+
+SystemStream::Sink Monitor::sink_into(std::vector<WatchEvent>& events, const MonitorOptions& options) {
+  if (!options.watch) return {};
+  return [&, this](const Snapshot& snapshot, const Moment& now, bool follows_on) {
+    const std::size_t before = events.size();
+    watch_.add(snapshot, now, follows_on, *options.watch, events);
+    list(std::span(events).subspan(before));
+    if (!stream_.ends_hop(options.stream)) return;
+    if (WatchNotes notes = take_notes(options); notes != WatchNotes())
+      due_notes_[now.snapshot] = std::move(notes);
+  };
+}
+
+void Monitor::list(std::span<const WatchEvent> events) {
+  for (const WatchEvent& event : events) {
+    if (unlisted_.size() == kMostListed) unlisted_.erase(unlisted_.begin());
+    unlisted_.push_back(event);
+    for (const std::string& name : event.variables) suspected_at_[name] = event.raised.snapshot;
+  }
+}
+
+// For the window that ends now.
+WatchNotes Monitor::take_notes(const MonitorOptions& options) {
+  const std::uint64_t end = stream_.snapshots();
+  for (const Incident* incident : watch_.open_incidents()) {
+    for (const Suspect& suspect : incident->suspects) suspected_at_[suspect.variable] = end - 1;
+  }
+  std::erase_if(suspected_at_, [&](const auto& entry) {
+    return entry.second + options.stream.window.size.value_or(end) < end;
+  });
+  WatchNotes notes{.events = std::exchange(unlisted_, {})};
+  for (const auto& [name, snapshot] : suspected_at_) notes.disturbed.push_back(name);
+  std::ranges::sort(notes.disturbed, natural_less);
+  return notes;
+}
+
+MonitoredWindow Monitor::cut(const MonitorOptions& options) {
+  WatchNotes notes = has_due() ? WatchNotes() : take_notes(options);
+  CodedWindow window = model_.learn(stream_.cut(options.stream), options.model);
+  if (auto due = due_notes_.extract(window.summary.last)) notes = std::move(due.mapped());
+  return {std::move(window), std::move(notes)};
+}
+
+void Monitor::take_window_as_normal(const MonitorOptions& options) {
+  if (!options.watch || stream_.snapshots() == 0) return;
+  watch_.learn(SystemStream(stream_).cut(options.stream), *options.watch);
+  watch_.end_learning(*options.watch);
 }
 
 }  // namespace shoal

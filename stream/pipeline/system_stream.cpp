@@ -39,14 +39,20 @@ Status SystemStream::add(std::span<const Signal> columns, std::span<const Time> 
 Status SystemStream::finish(const StreamOptions& options, const Sink& sink) {
   Status overflow;
   if (options.assembly) assembler_.finish(*options.assembly, assembled_into(sink, options, overflow));
-  if (overflow.ok() && !options.window.size && snapshots() > 0 && sink.window) sink.window(cut(options));
   return overflow;
 }
 
 Window SystemStream::cut(const StreamOptions& options) {
   Window window = window_.cut(options.window);
-  window.abandoned_intervals = assembler_.take_abandoned();
+  const std::uint64_t last = window.first + window.rows - 1;
+  if (const auto noted = abandoned_.extract(last)) window.abandoned_intervals = noted.mapped();
+  if (!options.window.size) window.abandoned_intervals = assembler_.take_abandoned();
   return window;
+}
+
+void SystemStream::pass_over(const StreamOptions& options) {
+  window_.pass_over(options.window);
+  if (!has_due()) abandoned_.clear();
 }
 
 // The assembler has checked the names, so only a window without a size can refuse its snapshots.
@@ -70,9 +76,11 @@ bool SystemStream::ends_gap(Time time) {
 
 void SystemStream::hand_over(const Snapshot& snapshot, std::optional<Time> time, const StreamOptions& options,
                              const Sink& sink) {
-  if (sink.snapshot)
-    sink.snapshot(snapshot, {snapshots() - 1, time}, snapshots() > 1 && !window_.ends_in_break());
-  if (sink.window && window_.is_due(options.window)) sink.window(cut(options));
+  const Moment now{snapshots() - 1, time};
+  if (options.assembly && ends_hop(options)) {
+    if (const std::uint64_t count = assembler_.take_abandoned(); count > 0) abandoned_[now.snapshot] = count;
+  }
+  if (sink) sink(snapshot, now, now.snapshot > 0 && !window_.ends_in_break());
 }
 
 }  // namespace shoal

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 
@@ -21,11 +22,8 @@ struct StreamOptions {
 // same records, under the same options, gives the same.
 class SystemStream {
  public:
-  // Hears of each snapshot, and then of the window that it completes. Either may be left out.
-  struct Sink {
-    std::function<void(const Snapshot&, const Moment&, bool follows_on)> snapshot{};
-    std::function<void(Window)> window{};
-  };
+  // Hears of each snapshot. It may be empty.
+  using Sink = std::function<void(const Snapshot&, const Moment&, bool follows_on)>;
 
   // A refused record changes nothing.
   Status add(const Record& record, const StreamOptions& options, const Sink& sink);
@@ -33,11 +31,15 @@ class SystemStream {
   Status add(std::span<const Signal> columns, std::span<const Time> times, const StreamOptions& options,
              const Sink& sink);
 
-  // At the end of a file: hands over what is still to come, and the only window if windows have no size.
+  // At the end of a file: assembles the snapshots that are still to come.
   Status finish(const StreamOptions& options, const Sink& sink);
 
-  // The latest window, though it may complete no hop.
+  // As in SlidingWindow.
+  bool has_due() const { return window_.has_due(); }
+  bool ends_hop(const StreamOptions& options) const { return window_.ends_hop(options.window); }
   Window cut(const StreamOptions& options);
+  void pass_over(const StreamOptions& options);
+  std::size_t waiting_bytes() const { return window_.waiting_bytes(); }
 
   std::uint64_t snapshots() const { return window_.next(); }  // So far.
   std::size_t held() const { return window_.held(); }         // Snapshots in memory.
@@ -47,7 +49,7 @@ class SystemStream {
   bool operator==(const SystemStream&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(assembler_, window_, last_time_, pace_);
+    archive(assembler_, window_, abandoned_, last_time_, pace_);
   }
 
  private:
@@ -60,6 +62,8 @@ class SystemStream {
 
   Assembler assembler_;
   SlidingWindow window_;
+  std::map<std::uint64_t, std::uint64_t>
+      abandoned_;                  // Intervals, by the last snapshot of the window that says so.
   std::optional<Time> last_time_;  // These two are of whole snapshots, which need no assembling.
   Cadence pace_;
 };

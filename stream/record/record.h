@@ -27,7 +27,7 @@ struct Record {
   std::string_view system;  // Printable UTF-8. Owned like a field's name.
   std::optional<Time> time;
   Snapshot fields;
-  std::optional<Time> sent{};  // Kafka's timestamp, for a snapshot that has no time of its own.
+  std::optional<Time> sent{};  // Kafka's timestamp.
 };
 
 }  // namespace shoal

@@ -24,12 +24,6 @@ std::string escaped(std::string_view text, Replacements replacements) {
   return result;
 }
 
-// A spreadsheet would run a name that starts like a formula.
-std::string csv_text(std::string_view name) {
-  const std::string text = printable(name);
-  return fmt::format("\"{}{}\"", text.find_first_of("=+-@") == 0 ? "'" : "", escaped(text, {{"\"", "\"\""}}));
-}
-
 // XML has no way to write most control characters, or the last two code points of the first plane.
 std::string xml_text(std::string_view name) {
   return escaped(printable(name),
@@ -147,6 +141,11 @@ std::string dot(const Graph& graph) {
 }
 
 }  // namespace
+
+std::string csv_text(std::string_view name) {
+  const std::string text = printable(name);
+  return fmt::format("\"{}{}\"", text.find_first_of("=+-@") == 0 ? "'" : "", escaped(text, {{"\"", "\"\""}}));
+}
 
 std::string GraphWriter::add(const Graph& graph) {
   const bool first = graphs_++ == 0;

@@ -3,10 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace shoal {
 
 struct Graph;
+
+// A name as a CSV cell, which a spreadsheet will not run even if it starts like a formula.
+std::string csv_text(std::string_view name);
 
 enum class GraphFormat : std::uint8_t { csv, graphml, dot };
 

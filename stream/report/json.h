@@ -43,4 +43,8 @@ inline Json window_json(const WindowSpan& window) {
           {"last_at", time_json(window.last_at)}};
 }
 
+struct WatchEvent;
+// Adds the event's fields to `json`.
+Json watch_event_json(const WatchEvent& event, Json json = {});
+
 }  // namespace shoal

@@ -8,6 +8,7 @@
 #include "stream/coding/coded_window.h"
 #include "stream/report/terms.h"
 #include "stream/track/event.h"
+#include "stream/watch/incident.h"
 
 namespace shoal {
 
@@ -31,6 +32,9 @@ struct Report {
   std::uint64_t calibrated_on = 0;     // The first snapshot of the window that gave the null distributions.
   std::vector<std::string> group_ids;  // One for each group. A Tracker makes them last, and adds the events.
   std::vector<Event> events;
+  std::vector<WatchEvent> watch_events;  // Raised since the window before, and published at the time.
+
+  bool searched = true;  // For groups and flows. `shoal watch` shows windows without that.
 
   // Whether no later group contains it.
   bool is_top_level(const Group& group) const;
@@ -51,9 +55,13 @@ RankReport make_ranking(std::string system, const CodedWindow& window, const Ana
 // On one line, with no line ending.
 std::string to_json(const Report& report);
 std::string to_json(const Heading& heading, const Event& event);
+std::string to_json(const std::string& system, const WatchEvent& event);
 std::string to_json(const RankReport& report);
 std::string to_json(const std::vector<BackendStatus>& backends);
 
 std::string_view name_of(Role role);
+inline std::string_view name_of(WatchEvent::Type type) {
+  return kWatchEventNames.at(static_cast<std::size_t>(type));
+}
 
 }  // namespace shoal

@@ -56,16 +56,6 @@ Json known_json(const Report& report, const NamedGroup& named) {
   return json;
 }
 
-Json signal_json(const SignalShift& signal) {
-  Json json;
-  json["variable"] = signal.variable;
-  for (const auto& [key, moments] : {std::pair{"before", signal.before}, {"after", signal.after}}) {
-    json[key] = moments ? Json{{"mean", moments->mean}, {"deviation", moments->deviation}} : Json();
-  }
-  json["divergence"] = signal.divergence;
-  return json;
-}
-
 Json event_json(const Event& event, const WindowSpan& window, Json json = {}) {
   json["type"] = name_of(event.type);
   json["snapshot"] = window.last;
@@ -86,7 +76,7 @@ Json event_json(const Event& event, const WindowSpan& window, Json json = {}) {
     json["delay"] = event.delay;
     json["delay_seconds"] = seconds_json(window.duration_of(event.delay));
   }
-  if (event.type == EventType::shifted) json["signals"] = array_of(event.signals, signal_json);
+  if (event.type == EventType::shifted) json["signals"] = Json::array();
   return json;
 }
 
@@ -145,7 +135,8 @@ std::string to_json(const Report& report) {
   for (std::size_t i = 0; i < findings.groups.size(); ++i) json["groups"].push_back(group_json(report, i));
   json["flows"] = array_of(findings.flows, [&](const Flow& flow) { return flow_json(heading, flow); });
   json["events"] =
-      array_of(report.events, [&](const Event& event) { return event_json(event, heading.window); });
+      array_of(report.watch_events, [](const WatchEvent& event) { return watch_event_json(event); });
+  for (const Event& event : report.events) json["events"].push_back(event_json(event, heading.window));
   json["known"] = array_of(heading.window.named_groups,
                            [&](const NamedGroup& named) { return known_json(report, named); });
   json["subsets"] = subsets_json(heading, findings.subsets);

@@ -50,7 +50,7 @@ struct Checkpoint {
 struct SystemDelta {
   std::string name;
   bool dropped = false;            // Then nothing below counts.
-  std::uint64_t first_record = 0;  // Counts the system's accepted records from 0.
+  std::uint64_t first_record = 0;  // Counts the entries of the system's log from 0.
   std::string records{};           // Each a counted text.
   std::optional<Checkpoint> checkpoint{};
   std::uint64_t published = 0;           // Windows before this one are dealt with.

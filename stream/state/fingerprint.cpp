@@ -10,11 +10,11 @@ namespace shoal {
 namespace {
 
 // A setting decides results unless it starts with one of these, so a new one is on the safe side.
-constexpr std::array<std::string_view, 21> kFreeToChange{
-    "backend",      "threads",        "kafka.",          "output.",        "http.",        "daemon.",
-    "publish.",     "network.",       "populations.",    "window.",        "input.topics", "input.registry",
-    "input.schema", "input.rekey",    "limits.memory",   "limits.systems", "limits.table", "limits.message",
-    "limits.name",  "limits.nesting", "limits.variables"};
+constexpr std::array<std::string_view, 22> kFreeToChange{
+    "backend",      "threads",        "kafka.",           "output.",        "http.",        "daemon.",
+    "publish.",     "network.",       "populations.",     "window.",        "input.topics", "input.registry",
+    "input.schema", "input.rekey",    "limits.memory",    "limits.systems", "limits.table", "limits.message",
+    "limits.name",  "limits.nesting", "limits.variables", "watch.normal"};
 
 bool decides_results(std::string_view key) {
   return std::ranges::none_of(kFreeToChange, [&](std::string_view start) { return key.starts_with(start); });

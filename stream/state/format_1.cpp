@@ -76,6 +76,29 @@ struct Reference1 {
   }
 };
 
+// A change of structure, whose event also had a list of shifted signals that was always empty.
+struct Detection1 {
+  Difference difference;
+  std::uint64_t at = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    std::vector<SignalShift> none;
+    archive(difference.kind, difference.event, none, difference.link, difference.core, difference.may_reverse,
+            at);
+  }
+};
+
+// One signal's usual levels. The watcher learns those from the stored window instead.
+struct LevelWatch1 {
+  template <class Archive>
+  void serialize(Archive& archive) {
+    std::optional<std::array<char, 194>> statistics;
+    std::optional<std::uint64_t> learn_from;
+    archive(statistics, learn_from);
+  }
+};
+
 }  // namespace
 
 void Format1::read_monitor(cereal::BinaryInputArchive& archive, Monitor& monitor) {
@@ -83,7 +106,9 @@ void Format1::read_monitor(cereal::BinaryInputArchive& archive, Monitor& monitor
   SlidingWindow& window = stream.window_;
   std::vector<Series1> all_series;
   std::optional<Calibration1> stored;
-  archive(stream.assembler_);
+  Assembler& assembler = stream.assembler_;
+  archive(assembler.sources_, assembler.places_, assembler.open_, assembler.clock_, assembler.last_slot_,
+          assembler.pace_, assembler.abandoned_);
   archive(all_series, window.named_, window.next_, window.held_, window.oldest_, window.breaks_,
           window.run_place_, window.run_);
   archive(stream.last_time_, stream.pace_, stored);
@@ -105,8 +130,13 @@ void Format1::read_monitor(cereal::BinaryInputArchive& archive, Monitor& monitor
 void Format1::read_tracker(cereal::BinaryInputArchive& archive, Tracker& tracker) {
   StructureWatch& structure = tracker.structure_;
   std::optional<Reference1> reference;
-  archive(tracker.ids_, reference, structure.pending_, structure.announced_, structure.outdated_at_,
-          tracker.shifts_);
+  std::vector<Detection1> pending;
+  std::vector<Detection1> announced;
+  std::map<std::string, LevelWatch1> levels;
+  std::uint64_t next_block = 0;
+  archive(tracker.ids_, reference, pending, announced, structure.outdated_at_, levels, next_block);
+  for (Detection1& one : pending) structure.pending_.push_back({std::move(one.difference), one.at});
+  for (Detection1& one : announced) structure.announced_.push_back({std::move(one.difference), one.at});
   if (reference) structure.reference_ = std::move(reference->window);
 }
 

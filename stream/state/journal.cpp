@@ -15,17 +15,36 @@ constexpr std::size_t kLogOverState = 4;  // How many times the state's size the
 constexpr std::size_t kLogSlack = std::size_t{256} << 10U;
 constexpr std::size_t kLeastCheckpointBudget = std::size_t{2} << 20U;
 
+std::size_t checkpoint_bytes(const StoredSystem& system) {
+  return system.monitor().bytes() + system.monitor().stream().waiting_bytes();
+}
+
 }  // namespace
 
+StoredSystem::StoredSystem(std::string name, const SystemWatch* normal) : name_(std::move(name)) {
+  if (normal == nullptr) return;
+  monitor_ = Monitor(*normal);
+  origin_ = pack(monitor_);  // So that a restore does not depend on the files of `watch.normal`.
+}
+
 Status StoredSystem::add(const Record& record, const MonitorOptions& options, Time now,
-                         MonitorOutput& output) {
-  const std::size_t before = output.windows.size();
-  if (Status status = monitor_.add(record, options, output); !status.ok()) return status;
+                         std::vector<WatchEvent>& events) {
+  if (Status status = monitor_.add(record, options, events); !status.ok()) return status;
   unwritten_.append(record);
   ++records_;
-  windows_ += output.windows.size() - before;
   last_heard_ = now;
   return {};
+}
+
+void StoredSystem::fall_silent(Time length, std::vector<WatchEvent>& events) {
+  monitor_.fall_silent(length, events);
+  unwritten_.append_silence(length);
+  ++records_;
+}
+
+MonitoredWindow StoredSystem::cut(const MonitorOptions& options) {
+  ++windows_;
+  return monitor_.cut(options);
 }
 
 void StoredSystem::publish(std::uint64_t count, PackedTracker tracker) {
@@ -39,20 +58,20 @@ std::vector<StoredSystem*> Journal::due_for_checkpoint(std::span<StoredSystem* c
   std::size_t state_bytes = 0;
   std::size_t budget = kLeastCheckpointBudget;
   for (const StoredSystem* system : systems) {
-    state_bytes += std::max(kLeastLogBytes, system->monitor_.bytes() + system->tracker_->size());
+    state_bytes += std::max(kLeastLogBytes, checkpoint_bytes(*system) + system->tracker_->size());
     budget += 2 * system->unwritten_.size();
   }
   std::vector<StoredSystem*> due;
   for (StoredSystem* system : systems) {
     const std::size_t logged = system->logged_bytes_ + system->unwritten_.size();
-    const bool outweighed = logged >= std::max(kLeastLogBytes, system->monitor_.bytes() / 2);
+    const bool outweighed = logged >= std::max(kLeastLogBytes, checkpoint_bytes(*system) / 2);
     const bool left_behind = next_.behind - system->base_->behind > kLogOverState * state_bytes + kLogSlack;
     if (!system->next_ && (outweighed || left_behind)) due.push_back(system);
   }
   std::ranges::stable_sort(due, {}, [](const StoredSystem* system) { return system->base_->sequence; });
   std::size_t count = 0;
   for (std::size_t spent = 0; count < due.size() && spent < budget; ++count)
-    spent += due[count]->monitor_.bytes();
+    spent += checkpoint_bytes(*due[count]);
   due.resize(count);
   std::ranges::sort(due);
   return due;
@@ -66,6 +85,10 @@ SystemDelta Journal::take_changes(StoredSystem& system, bool with_checkpoint) co
   delta.records = system.unwritten_.take();
   system.logged_bytes_ += delta.records.size();
   if (std::exchange(system.tracker_changed_, false) || with_checkpoint) delta.tracker = *system.tracker_;
+  if (!system.origin_.empty()) {
+    delta.checkpoint = {.records = 0, .windows = 0, .monitor = std::exchange(system.origin_, {})};
+    return delta;
+  }
   if (!with_checkpoint) return delta;
 
   delta.checkpoint = {

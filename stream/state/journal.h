@@ -28,10 +28,13 @@ struct Place {
 // All that decides one system's later output, and what of it the state topic still lacks.
 class StoredSystem {
  public:
-  explicit StoredSystem(std::string name) : name_(std::move(name)) {}
+  // `normal` is what it starts from, or null.
+  StoredSystem(std::string name, const SystemWatch* normal);
 
-  // As Monitor::add().
-  Status add(const Record& record, const MonitorOptions& options, Time now, MonitorOutput& output);
+  // As in Monitor.
+  Status add(const Record& record, const MonitorOptions& options, Time now, std::vector<WatchEvent>& events);
+  void fall_silent(Time length, std::vector<WatchEvent>& events);
+  MonitoredWindow cut(const MonitorOptions& options);
   // Every window before `count` now has its output in the coming transaction, or will never have any.
   void publish(std::uint64_t count, PackedTracker tracker);
 
@@ -57,6 +60,8 @@ class StoredSystem {
   std::uint64_t published_ = 0;
   Time last_heard_ = 0;
 
+  std::string
+      origin_;  // The monitor before its first record, until that is stored. Empty if it knew nothing.
   RecordLog unwritten_;
   std::uint64_t written_records_ = 0;
   bool tracker_changed_ = false;

@@ -66,7 +66,7 @@ void Recovery::apply(SystemDelta delta, const Place& place, std::uint32_t format
     parts.tracker = std::move(*delta.tracker);
     parts.tracker_format = format;
   }
-  if (!delta.records.empty()) parts.log.push_back({delta.first_record, std::move(delta.records)});
+  if (!delta.records.empty()) parts.log.push_back({delta.first_record, std::move(delta.records), format});
   parts.promote_if_published();
   if (delta.checkpoint)
     parts.next = {.checkpoint = std::move(*delta.checkpoint), .place = place, .format = format};
@@ -79,36 +79,41 @@ void Recovery::Parts::promote_if_published() {
   while (!log.empty() && log.front().first < base->checkpoint.records) log.pop_front();
 }
 
-Restored::System Recovery::rebuild(const std::string& name, Parts parts, const MonitorOptions& options,
-                                   WhenBehind when_behind) {
+StoredSystem Recovery::rebuild(const std::string& name, Parts parts, const MonitorOptions& options) {
   if (!parts.base) throw incomplete();
   const Checkpoint& checkpoint = parts.base->checkpoint;
-  Restored::System result{StoredSystem(name), {}};
-  StoredSystem& system = result.stored;
-  MonitorOutput output;
-  std::vector<CodedWindow>& windows = output.windows;
-  if (!checkpoint.monitor.empty()) system.monitor_ = unpack_monitor(checkpoint.monitor, parts.base->format);
+  StoredSystem system(name, nullptr);
+  Monitor& monitor = system.monitor_;
+  if (!checkpoint.monitor.empty()) monitor = unpack_monitor(checkpoint.monitor, parts.base->format);
+  if (parts.base->format == 1) monitor.take_window_as_normal(options);
   system.records_ = checkpoint.records;
   system.windows_ = checkpoint.windows;
   system.published_ = parts.published;
 
+  // The events were published with their records, and so were these windows. The others stay due.
+  const auto cut_published = [&] {
+    while (monitor.has_due() && system.windows_ < system.published_) system.cut(options);
+  };
+  MonitorOptions unwatched = options;  // As the first format's records were.
+  unwatched.watch.reset();
+  std::vector<WatchEvent> events;
   Record record;
   for (const Records& records : parts.log) {
     if (records.first != system.records_) throw incomplete();
     system.logged_bytes_ += records.bytes.size();
-    for (ByteReader reader(records.bytes); reader.left() > 0; ++system.records_) {
-      const std::size_t before = windows.size();
-      if (!decode_logged(reader.text(), record).ok() || !system.monitor_.add(record, options, output).ok())
+    for (ByteReader reader(records.bytes); reader.left() > 0; ++system.records_, events.clear()) {
+      cut_published();
+      const std::string_view entry = reader.text();
+      if (const std::optional<Time> silence = logged_silence(entry)) {
+        monitor.fall_silent(*silence, events);
+      } else if (!decode_logged(entry, record).ok() ||
+                 !monitor.add(record, records.format == 1 ? unwatched : options, events).ok()) {
         throw StateError(Flaw::damaged, "is damaged: it holds a record that does not fit its system");
-      system.windows_ += windows.size() - before;
-      std::uint64_t wanted = system.has_unpublished() ? system.windows_ - system.published_ : 0;
-      if (when_behind == WhenBehind::skip) wanted = std::min<std::uint64_t>(wanted, 1);
-      windows.erase(windows.begin(), windows.end() - static_cast<std::ptrdiff_t>(wanted));
+      }
     }
   }
+  cut_published();
   if (system.published_ > system.windows_) throw incomplete();
-
-  result.unpublished = std::move(windows);
 
   // Read now, so that it cannot fail later, on a worker.
   if (!parts.tracker.empty()) parts.tracker = pack(unpack_tracker(parts.tracker, parts.tracker_format));
@@ -120,7 +125,7 @@ Restored::System Recovery::rebuild(const std::string& name, Parts parts, const M
     system.next_ = parts.next->place;
     system.next_windows_ = parts.next->checkpoint.windows;
   }
-  return result;
+  return system;
 }
 
 Restored Recovery::finish(const Settings& settings, const Fingerprint& fingerprint,
@@ -138,8 +143,7 @@ Restored Recovery::finish(const Settings& settings, const Fingerprint& fingerpri
   while (!systems_.empty()) {
     if (stop) throw Interrupted();
     auto entry = systems_.extract(systems_.begin());
-    restored.systems.push_back(
-        rebuild(entry.key(), std::move(entry.mapped()), options, settings.daemon.when_behind));
+    restored.systems.push_back(rebuild(entry.key(), std::move(entry.mapped()), options));
   }
   return restored;
 }

@@ -13,14 +13,9 @@ namespace shoal {
 
 // A partition's state as its last transaction left it.
 struct Restored {
-  struct System {
-    StoredSystem stored;
-    std::vector<CodedWindow> unpublished;  // The last that it cut.
-  };
-
   std::optional<Offset> position;  // Empty if nothing is stored.
   Place next;
-  std::vector<System> systems;
+  std::vector<StoredSystem> systems;
 };
 
 // Reads back what a Journal wrote.
@@ -39,6 +34,7 @@ class Recovery {
   struct Records {
     std::uint64_t first = 0;
     std::string bytes;
+    std::uint32_t format = kStateFormat;
   };
   struct Placed {
     Checkpoint checkpoint;  // With no monitor, the start of a new system.
@@ -60,8 +56,7 @@ class Recovery {
   void apply(Delta delta, Place place);
   void apply(SystemDelta delta, const Place& place, std::uint32_t format);
   void break_off(const StateError& error);
-  static Restored::System rebuild(const std::string& name, Parts parts, const MonitorOptions& options,
-                                  WhenBehind when_behind);
+  static StoredSystem rebuild(const std::string& name, Parts parts, const MonitorOptions& options);
 
   std::string pieces_;
   std::size_t piece_count_ = 0;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <utility>
 
 namespace shoal {
@@ -25,28 +24,6 @@ std::string listed(std::vector<std::string> items) {
 
 std::string_view form(const Names& subject, std::string_view one, std::string_view several) {
   return subject.size() == 1 ? one : several;
-}
-
-std::string describe(const SignalShift& signal) {
-  if (!signal.before || !signal.after) return signal.variable;
-  const auto [before, after] = std::pair(*signal.before, *signal.after);
-  const double move = std::abs(after.mean - before.mean);
-  if (move <= std::abs(after.deviation - before.deviation)) {
-    return fmt::format("{} (spread {:.3g}, was {:.3g})", signal.variable, after.deviation, before.deviation);
-  }
-  int digits = 4;  // Enough to tell the two apart.
-  for (double step = 100 * move; step < std::abs(before.mean) && digits < 9; step *= 10) ++digits;
-  return fmt::format("{} (mean {:.{}g}, was {:.{}g})", signal.variable, after.mean, digits, before.mean,
-                     digits);
-}
-
-std::string shift_sentence(const Event& event) {
-  if (event.signals.empty())
-    return listed(event.variables) + " still move together, but in a different pattern.";
-  std::vector<std::string> signals;
-  for (const SignalShift& signal : event.signals) signals.push_back(describe(signal));
-  return fmt::format("{} {} usual values.", listed(signals),
-                     form(event.variables, "has moved away from its", "have moved away from their"));
 }
 
 std::string change_sentence(const Event& event) {
@@ -81,7 +58,7 @@ std::string sentence_for(const Event& event, const WindowSpan& window) {
     case EventType::changed:
       return change_sentence(event);
     case EventType::shifted:
-      return shift_sentence(event);
+      return listed(event.variables) + " still move together, but in a different pattern.";
     case EventType::flow_appeared:
       return fmt::format("{} now {} {} by {}.", from, leads, to, lag);
     case EventType::flow_vanished:

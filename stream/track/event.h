@@ -3,13 +3,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "stream/record/names.h"
-#include "stream/track/level_watch.h"
+
 #include "stream/window/window.h"
 
 namespace shoal {
@@ -27,19 +25,7 @@ inline constexpr std::array<std::string_view, 7> kEventTypeNames{
     "appeared", "dissolved", "changed", "shifted", "flow_appeared", "flow_vanished", "flow_reversed"};
 inline std::string_view name_of(EventType type) { return kEventTypeNames.at(static_cast<std::size_t>(type)); }
 
-struct SignalShift {
-  std::string variable;
-  std::optional<Moments> before;  // Text has none.
-  std::optional<Moments> after;
-  double divergence = 0;
-
-  bool operator==(const SignalShift&) const = default;
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(variable, before, after, divergence);
-  }
-};
-
+// A change between two windows. Here `shifted` is a group whose members combine in another pattern.
 struct Event {
   EventType type = EventType::appeared;
   Names variables{};
@@ -52,12 +38,11 @@ struct Event {
   Names from{};  // Of a flow.
   Names to{};
   std::size_t delay = 0;
-  std::vector<SignalShift> signals{};  // Of `shifted`, most divergent first; none if only their pattern did.
 
   bool operator==(const Event&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(type, variables, group, before, after, joined, left, from, to, delay, signals);
+    archive(type, variables, group, before, after, joined, left, from, to, delay);
   }
 };
 

@@ -8,7 +8,6 @@ namespace shoal {
 struct TrackOptions {
   FlowOptions flow{};
   KnownGroups known{};
-  bool ordered = true;
 };
 
 }  // namespace shoal

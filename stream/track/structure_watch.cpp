@@ -12,7 +12,7 @@ constexpr std::uint64_t kLastingParts = 10;
 }  // namespace
 
 std::vector<Event> StructureWatch::follow(ReferenceWindow latest, const WindowSummary& window,
-                                          const Names& shifted, const TrackOptions& options) {
+                                          const Names& disturbed, const TrackOptions& options) {
   std::vector<Event> events;
   if (reference_) {
     LinkMeter earlier(*reference_, options.flow);
@@ -22,7 +22,7 @@ std::vector<Event> StructureWatch::follow(ReferenceWindow latest, const WindowSu
       if (known.difference.kind == Difference::Kind::loss)
         fading = without(fading, known.difference.event.variables);
     }
-    weigh(std::move(differences), united(fading, shifted), window, events);
+    weigh(std::move(differences), united(fading, disturbed), window, events);
     if (!outdated_at_ && !latest.has_same_signals(*reference_)) outdated_at_ = window.last;
     if (!renewal_due(window, !pending_.empty() || !fading.empty())) return events;
     settle_announced(now, window, events);

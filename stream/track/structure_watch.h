@@ -15,8 +15,8 @@ namespace shoal {
 // window lies wholly after an announced change.
 class StructureWatch {
  public:
-  // `shifted` are the signals whose levels have moved within this window.
-  std::vector<Event> follow(ReferenceWindow latest, const WindowSummary& window, const Names& shifted,
+  // `disturbed` are the suspects of incidents within this window.
+  std::vector<Event> follow(ReferenceWindow latest, const WindowSummary& window, const Names& disturbed,
                             const TrackOptions& options);
 
   bool operator==(const StructureWatch&) const = default;

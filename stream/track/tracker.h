@@ -1,10 +1,9 @@
 #pragma once
 
-#include "stream/coding/coded_window.h"
 #include "stream/report/report.h"
 #include "stream/track/group_ids.h"
+#include "stream/track/monitored_window.h"
 #include "stream/track/options.h"
-#include "stream/track/shift_watch.h"
 #include "stream/track/structure_watch.h"
 
 namespace shoal {
@@ -14,19 +13,17 @@ namespace shoal {
 class Tracker {
  public:
   // Fills in the report's group ids and events. Windows must come in order, but may be skipped.
-  void follow(Report& report, const CodedWindow& window, const TrackOptions& options) {
+  void follow(Report& report, const MonitoredWindow& window, const TrackOptions& options) {
     report.group_ids = ids_.assign(report);
-    const std::optional<Event> shift =
-        options.ordered ? shifts_.follow(levels_of(window), report) : std::nullopt;
     report.events = structure_.follow(make_reference(report, window.observations), report.heading.window,
-                                      shifts_.unsettled(), options);
-    if (shift) report.events.push_back(*shift);
+                                      window.notes.disturbed, options);
+    report.watch_events = window.notes.events;
   }
 
   bool operator==(const Tracker&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(ids_, structure_, shifts_);
+    archive(ids_, structure_);
   }
 
  private:
@@ -34,7 +31,6 @@ class Tracker {
 
   GroupIds ids_;
   StructureWatch structure_;
-  ShiftWatch shifts_;
 };
 
 }  // namespace shoal

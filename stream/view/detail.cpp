@@ -72,11 +72,11 @@ Detail make_detail(const Report& report, const CodedWindow& window) {
   detail.traces.reserve(all_levels.size());
   for (const Levels& levels : all_levels) {
     // What is set aside may be a serial number, which whoever sends the page on would not see in it.
-    const auto names_it = [&](const Event& event) {
+    const auto names_it = [&](const auto& event) {
       return std::ranges::count(event.variables, levels.name) > 0;
     };
     if (std::ranges::count(window.summary.set_aside, levels.name, &SetAside::name) > 0 &&
-        std::ranges::none_of(report.events, names_it))
+        std::ranges::none_of(report.events, names_it) && std::ranges::none_of(report.watch_events, names_it))
       continue;
     detail.traces.push_back(trace_of(levels, detail.stride));
     detail.bytes += sizeof(Trace) + levels.name.size() + detail.traces.back().points.size();

@@ -26,6 +26,13 @@ Json roster_json(const WindowSummary& window) {
   return json;
 }
 
+// The likeliest cause first.
+std::vector<std::string> ranked_variables(const WatchEvent& event) {
+  std::vector<std::string> names;
+  for (const Suspect& suspect : event.incident.suspects) names.push_back(suspect.variable);
+  return names;
+}
+
 Json outline_json(const Report& report, std::optional<std::int64_t> reported) {
   const WindowSpan& window = report.heading.window;
   Json json = window_json(window);
@@ -33,6 +40,7 @@ Json outline_json(const Report& report, std::optional<std::int64_t> reported) {
                {"groups", Json::array()},
                {"flows", Json::array()},
                {"events", Json::array()},
+               {"searched", report.searched},
                {"caveats", report.heading.caveats}});
   for (std::size_t i = 0; const Group& group : report.findings.groups) {
     json["groups"].push_back({{"id", report.group_ids[i++]},
@@ -45,6 +53,13 @@ Json outline_json(const Report& report, std::optional<std::int64_t> reported) {
                              {"delay", flow.delay},
                              {"delay_seconds", seconds_json(window.duration_of(flow.delay))},
                              {"te", rounded(flow.te)}});
+  }
+  for (const WatchEvent& event : report.watch_events) {
+    json["events"].push_back({{"type", name_of(event.type)},
+                              {"snapshot", event.raised.snapshot},
+                              {"time", time_json(event.raised.time)},
+                              {"message", event.message},
+                              {"variables", ranked_variables(event)}});
   }
   for (const Event& event : report.events) {
     json["events"].push_back({{"type", name_of(event.type)},
@@ -71,7 +86,7 @@ std::string trace_json(const Trace& trace) {
 
 WindowView make_view(const Report& report, const CodedWindow& window, std::optional<std::int64_t> reported) {
   return {.window = window.summary,
-          .events = report.events.size(),
+          .events = report.watch_events.size() + report.events.size(),
           .roster = kept(roster_json(window.summary)),
           .outline = kept(outline_json(report, reported)),
           .detail = std::make_shared<Detail>(make_detail(report, window))};

@@ -13,8 +13,8 @@
 
 namespace shoal {
 
-// A system's latest snapshots, as a plain value: a copy that is fed the same snapshots, under the same
-// options, cuts the same windows.
+// A system's latest snapshots, as a plain value. When a window is due, later snapshots wait behind it until
+// it is cut. So the windows are the same however late they are cut, and a backlog takes only its own values.
 class SlidingWindow {
  public:
   // A refused snapshot changes nothing.
@@ -25,50 +25,72 @@ class SlidingWindow {
   void mark_break();
   bool ends_in_break() const { return !breaks_.empty() && breaks_.back() == next_ - 1; }
 
-  // Whether the last snapshot completed a hop. Never, if the window has no size.
-  bool is_due(const WindowOptions& options) const;
+  // Whether the last snapshot completed a window. Never, if windows have no size.
+  bool ends_hop(const WindowOptions& options) const { return is_hop_end(next_, options); }
+  bool has_due() const { return due_; }
 
-  // The latest window or, if windows have no size, all that was added. That is then given up instead of
-  // copied, so only one such window can be cut.
+  // Takes the oldest window that is due or, if none is, the latest snapshots. If windows have no size, those
+  // are given up instead of copied, so only one such window can be cut.
   Window cut(const WindowOptions& options);
+  // Moves on from a window that is due, without cutting it.
+  void pass_over(const WindowOptions& options);
 
   std::uint64_t next() const { return next_; }
   std::size_t held() const { return held_; }
-  std::size_t bytes() const;
+  std::size_t bytes() const;  // Without those of the waiting snapshots.
+  std::size_t waiting_bytes() const { return waiting_ * (series_.size() + 1) * sizeof(Value); }
 
   bool operator==(const SlidingWindow&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(series_, times_, named_, next_, held_, oldest_, breaks_, run_place_, run_);
+    archive(series_, retired_, times_, waiting_times_, named_, next_, held_, oldest_, due_, waiting_,
+            entered_, breaks_, run_place_, run_);
   }
 
  private:
   friend struct Format1;
 
   struct Series {
-    std::string name;
-    std::vector<Value> ring;        // `held_` values: a window, and the one before it that changes need.
+    std::string name{};
+    std::vector<Value> ring{};      // `held_` values: a window, and the one before it that changes need.
     std::uint64_t named_until = 0;  // Once absent: one past the last snapshot that had it.
+    std::vector<Value> waiting{};   // From `entered_` on, the values that have yet to enter the ring.
+    // It is in the windows that end, as `next_` counts, after the first and before the second.
+    std::uint64_t joined_at = 0;
+    std::uint64_t left_at = UINT64_MAX;
 
     bool operator==(const Series&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(name, ring, named_until);
+      archive(name, ring, named_until, waiting, joined_at, left_at);
     }
   };
 
+  static bool is_hop_end(std::uint64_t end, const WindowOptions& options) {
+    return options.size && end >= *options.size && (end - *options.size) % options.hop == 0;
+  }
+  std::uint64_t ring_end() const { return next_ - waiting_; }
+
   bool has_same_names(const Snapshot& snapshot) const;
   Status rearrange_for(const Snapshot& snapshot, const WindowOptions& options);
+  void retire_absent(const WindowOptions& options);
+  template <class ValueOf>
+  void enter_ring(const ValueOf& value_of, Time time, const WindowOptions& options);
   template <class T>
   std::vector<T> latest(std::vector<T>& ring, std::size_t rows, const WindowOptions& options);
 
-  std::vector<Series> series_;  // The last snapshot's variables in its order, then the absent ones.
-  std::vector<Time> times_;     // A ring too, once a snapshot has had a time.
-  std::size_t named_ = 0;       // Variables in the last snapshot.
+  std::vector<Series> series_;   // The last snapshot's variables in its order, then the absent ones.
+  std::vector<Series> retired_;  // Have left, but are in a window that is still due.
+  std::vector<Time> times_;      // A ring too, once a snapshot has had a time.
+  std::vector<Time> waiting_times_;
+  std::size_t named_ = 0;  // Variables in the last snapshot.
   std::uint64_t next_ = 0;
   std::size_t held_ = 0;
   std::size_t oldest_ = 0;                // Place in the rings.
-  std::deque<std::uint64_t> breaks_;      // Numbers of the marked snapshots in the latest window, ascending.
+  bool due_ = false;                      // The rings hold a window that has yet to be cut.
+  std::size_t waiting_ = 0;               // Snapshots behind it.
+  std::size_t entered_ = 0;               // Spent places before those.
+  std::deque<std::uint64_t> breaks_;      // Numbers of the marked snapshots from the rings on, ascending.
   std::optional<std::size_t> run_place_;  // Of the run column in the last snapshot.
   Value run_;                             // The last snapshot's. Missing is a value like any other.
 };

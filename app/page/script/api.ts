@@ -40,6 +40,7 @@ export interface Outline extends Span {
   reported: number | null;
   roster: number;
   detailed: boolean;
+  searched: boolean; // For groups and flows, which `shoal watch` leaves out.
   groups: { id: string; members: number[]; strength: number }[];
   flows: { from: number[]; to: number[]; delay: number; delay_seconds: number | null; te: number }[];
   events: Change[];

@@ -8,6 +8,9 @@ const TITLES: Record<string, string | undefined> = {
   dissolved: 'Came apart',
   changed: 'Members changed',
   shifted: 'Shifted',
+  incident_opened: 'Incident',
+  incident_updated: 'Incident goes on',
+  incident_closed: 'Incident over',
   flow_appeared: 'New flow',
   flow_vanished: 'Flow stopped',
   flow_reversed: 'Flow reversed',
@@ -22,7 +25,7 @@ export function drawChanges({ timeline, scene, goTo }: View) {
     return sayNothing(box, `No change has been confirmed since snapshot ${withCommas(timeline.windows[0].last)}.`);
   }
   box.replaceChildren(...changes.slice(0, MOST_LISTED).map(({ window, event }) => {
-    const when = joined(`snapshot ${withCommas(window.last)}`, clockOf(window));
+    const when = joined(`snapshot ${withCommas(event.snapshot)}`, clockOf(event.time, window));
     const timing = window === scene.outline ? ' now' : window.last > scene.outline.last ? ' ahead' : '';
     const entry = make('button', `entry${timing}`, make('b', '', `◆ ${TITLES[event.type] ?? event.type}`),
       make('span', '', event.message), make('small', '', when));

@@ -15,7 +15,8 @@ function nearest(scenes: Scene[], last: number): Scene | undefined {
   return scenes[d3.scan(scenes, (a, b) => Math.abs(a.outline.last - last) - Math.abs(b.outline.last - last)) ?? 0];
 }
 
-function firstChoice({ groups, arrows, signals }: Scene): string[] {
+function firstChoice({ groups, arrows, signals, outline }: Scene): string[] {
+  if (!outline.searched && outline.events.length > 0) return outline.events[0].variables;
   const group = groups.find((one) => arrows.some(({ from }) => from === one)) ?? groups.at(0);
   if (!group && arrows.length > 0) return [...arrows[0].from.names, ...arrows[0].to.names];
   return group?.names ?? signals.slice(0, 4).map(({ names }) => names[0]);
@@ -57,8 +58,9 @@ export class Story {
     const scene = this.shownOf(this.scenes);
     if (!scene) return drawUnreported(listing, this.source.live);
     const past = scene !== this.scenes.at(-1);
-    const when = joined(past ? 'Looking back' : this.source.live ? 'Latest' : '', spanOf(scene.outline), clockOf(scene.outline));
-    drawHeadline(this.name, gistOf(scene), listing, when);
+    const when = joined(past ? 'Looking back' : this.source.live ? 'Latest' : '', spanOf(scene.outline), clockOf(scene.outline.last_at, scene.outline));
+    const gist = scene.outline.searched ? gistOf(scene) : scene.outline.events.at(-1)?.message ?? 'No incident is open here.';
+    drawHeadline(this.name, gist, listing, when);
   }
 
   drawFigures() {
@@ -73,9 +75,12 @@ export class Story {
       choose: (names) => this.show(this.moment, names),
       goTo: (window, names) => this.show(window === timeline.windows.at(-1) ? null : window.last, names),
     };
-    const still = !this.source.live && scene.outline.first === 0 && this.scenes.length === 1;
+    const { searched } = scene.outline;
+    const still = searched && !this.source.live && scene.outline.first === 0 && this.scenes.length === 1;
     byId('time').hidden = byId('changes').hidden = still;
     byId('map-card').className = still ? 'full' : 'wide';
+    byId('map-card').hidden = byId('hierarchy-card').hidden = !searched;
+    byId('changes').className = searched ? 'narrow' : 'full';
     drawMap(view);
     this.holdMapHeight();
     if (!still) {

@@ -40,7 +40,7 @@ export function findLanes(scenes: Scene[]): Lane[] {
   if (found.length <= LANES_IN_SIGHT) return found;
   // Where not all fit, the groups that changed come first, and then the lasting ones.
   const changed = new Set(scenes.flatMap(({ outline }) =>
-    outline.events.flatMap(({ type, variables }) => (type === 'shifted' ? [] : variables))));
+    outline.events.flatMap(({ type, variables }) => (type === 'shifted' || type.startsWith('incident_') ? [] : variables))));
   const inChange = ({ names }: Lane) => Number(names.some((name) => changed.has(name)));
   const length = ({ runs }: Lane) => d3.sum(runs, ({ from, to, inner }) => (inner ? 0 : to - from));
   return found.sort((a, b) => inChange(b) - inChange(a) || length(b) - length(a));

@@ -17,10 +17,11 @@ export function spanOf(window: { first: number; last: number }): string {
   return `snapshots ${withCommas(window.first)} to ${withCommas(window.last)}`;
 }
 
-/** When the daemon reported on a window, or nothing for a file. */
-export function clockOf({ reported }: Outline): string {
-  if (reported === null) return '';
-  const time = new Date(reported);
+/** By the data's own clock if it has one, else by when the daemon reported on the window, else nothing. */
+export function clockOf(own: string | null, { reported }: Outline): string {
+  const moment = own ?? reported;
+  if (moment === null) return '';
+  const time = new Date(moment);
   return time.toDateString() === new Date().toDateString() ? time.toLocaleTimeString() : time.toLocaleString();
 }
 

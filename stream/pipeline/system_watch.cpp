@@ -1,0 +1,92 @@
+#include "stream/pipeline/system_watch.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "stream/coding/unusable.h"
+
+namespace shoal {
+
+// With no more of each text than is stored, so that a replay says the same.
+const Snapshot& SystemWatch::signals_of(const Snapshot& snapshot, const CodingOptions& options,
+                                        Snapshot& room) {
+  fields_.resize(snapshot.size());
+  bool as_it_is = true;
+  for (std::size_t i = 0; i < snapshot.size(); ++i) {
+    const Field& field = snapshot[i];
+    if (fields_[i].name.empty() || !same_text(field.name, fields_[i].name))
+      fields_[i] = {std::string(field.name), !unusable_by_name(field.name, options)};
+    as_it_is = as_it_is && fields_[i].is_signal && !field.value.is_text();
+  }
+  if (as_it_is) return snapshot;
+  room.reserve(snapshot.size());
+  for (std::size_t i = 0; i < snapshot.size(); ++i) {
+    const Field& field = snapshot[i];
+    if (fields_[i].is_signal)
+      room.push_back({field.name, field.value, field.value.is_state() ? field.spelling() : ""});
+  }
+  return room;
+}
+
+Names SystemWatch::signal_names() const {
+  Names names;
+  for (const KnownField& field : fields_) {
+    if (field.is_signal) names.push_back(field.name);
+  }
+  std::ranges::sort(names, natural_less);
+  return names;
+}
+
+void SystemWatch::add(const Snapshot& snapshot, const Moment& now, bool follows_on,
+                      const SystemWatchOptions& options, std::vector<WatchEvent>& events) {
+  const std::optional<Time> gap = silence_.note_snapshot(now);
+  if (gap && !silence_.open_incident())
+    events.push_back(silence_.open(watcher_.issue_id(), signal_names(), *gap, now));
+  if (silence_.open_incident()) events.push_back(silence_.close(now));
+  const bool follows_history = std::exchange(starts_afresh_, false);
+  Snapshot room;
+  watcher_.add(signals_of(snapshot, options.names, room), now, follows_on && !follows_history,
+               options.watcher, events);
+}
+
+void SystemWatch::learn(const Snapshot& snapshot, const Moment& now, bool follows_on,
+                        const SystemWatchOptions& options) {
+  if (now.snapshot == 0) silence_.start_afresh();
+  silence_.note_snapshot(now);
+  Snapshot room;
+  watcher_.learn(signals_of(snapshot, options.names, room), follows_on, options.watcher);
+}
+
+void SystemWatch::learn(const Window& window, const SystemWatchOptions& options) {
+  Snapshot snapshot;
+  for (const Signal& signal : window.signals) snapshot.push_back({signal.name, {}});
+  for (Row row = 0; row < window.rows; ++row) {
+    for (std::size_t i = 0; i < snapshot.size(); ++i) snapshot[i].value = window.signals[i].values[row];
+    learn(snapshot, {window.first + row}, row > 0 && !std::ranges::binary_search(window.breaks, row),
+          options);
+  }
+}
+
+bool SystemWatch::end_learning(const SystemWatchOptions& options) {
+  silence_.start_afresh();
+  starts_afresh_ = true;
+  return watcher_.end_learning(options.watcher);
+}
+
+bool SystemWatch::knows_any_of(const Snapshot& fields) const {
+  return std::ranges::any_of(fields_, [&](const KnownField& known) {
+    return known.is_signal && std::ranges::count(fields, known.name, &Field::name) > 0;
+  });
+}
+
+void SystemWatch::fall_silent(Time length, std::vector<WatchEvent>& events) {
+  events.push_back(silence_.open(watcher_.issue_id(), signal_names(), length, std::nullopt));
+}
+
+std::vector<const Incident*> SystemWatch::open_incidents() const {
+  std::vector<const Incident*> incidents = watcher_.open_incidents();
+  if (silence_.open_incident()) incidents.push_back(&*silence_.open_incident());
+  return incidents;
+}
+
+}  // namespace shoal
