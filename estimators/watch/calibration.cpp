@@ -9,6 +9,8 @@ namespace {
 constexpr std::uint64_t kScoreBlock = 64;
 constexpr double kSurelyAFault = 30;
 constexpr double kMostLowered = 4;
+constexpr double kLeastSlope = 1;
+constexpr double kMargin = 1;
 constexpr double kMostRaised = 6;
 constexpr float kRareShare = 0.03;
 constexpr float kCommonShare = 0.25;
@@ -31,8 +33,8 @@ void ScoreCalibration::learn(double bits) {
 }
 
 double ScoreCalibration::offset(double alarm_bits) const {
-  const double reached = level_ + slope_ * (alarm_bits - level_bits_);
-  return credence_ * std::clamp(reached - alarm_bits, -kMostLowered, kMostRaised);
+  const double reached = level_ + std::max(slope_, kLeastSlope) * (alarm_bits - level_bits_);
+  return kMargin + credence_ * std::clamp(reached - alarm_bits, -kMostLowered, kMostRaised);
 }
 
 }  // namespace shoal::watch

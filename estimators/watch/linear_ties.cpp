@@ -18,7 +18,7 @@ constexpr float kRounding = 0.3;
 constexpr float kFinest = 0.003;
 
 constexpr float kFarFrom = 3;
-constexpr float kAllow = 2;
+constexpr float kAllow = 3;
 
 }  // namespace
 

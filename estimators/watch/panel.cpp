@@ -10,7 +10,7 @@ constexpr float kLinearGrowth = 0.15;
 constexpr float kLinearEvery = 1024;
 constexpr double kSymbolGrowth = 1;
 constexpr double kSymbolEvery = 8192;
-constexpr float kSurprisedBits = 12;
+constexpr float kSurprisedBits = 10;
 constexpr double kMostInSpike = 2;
 
 template <class Refit>
@@ -75,8 +75,9 @@ void Panel::learn(Trust trust) {
   }
   linear_.learn(trust);
   symbols_.learn();
-  for (std::size_t i = 0; i < width(); ++i) {
-    if (linear_.is_present(i)) surprises_[i].learn(trust);
+ 
+ for (std::size_t i = 0; i < width(); ++i) {
+    if (linear_.is_present(i) ) surprises_[i].learn(trust);
   }
   const auto rows = static_cast<double>(++learnt_rows_);
   take_turns(linear_turns_, width(), std::min<double>(kLinearGrowth * rows, kLinearEvery),

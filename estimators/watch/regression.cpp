@@ -7,8 +7,7 @@ namespace shoal::watch {
 namespace {
 
 constexpr float kMostTerms = 12;
-constexpr float kLeastGain =
-    0.01;  // Share of the residual variance. Less is not worth depending on a signal.
+
 constexpr double kCollinear = 1e-5;  // Share of a candidate's variance, below which the rest is rounding.
 
 // A chosen candidate, made orthogonal to those before it: a column of a Cholesky factor.
@@ -25,7 +24,7 @@ Regression select_regression(const Covariance& covariance, std::size_t target,
   const std::size_t count = candidates.size();
   const double rows = covariance.weight();
   const double penalty = 2 * std::log(static_cast<double>(count) + 1) + 4;
-  const double least_share = std::max<double>(kLeastGain, -std::expm1(-penalty / rows));
+  const double least_share = -std::expm1(-penalty / rows);
 
   // What the chosen candidates leave of each variance, and of each covariance with the target.
   double residual = covariance(target, target);

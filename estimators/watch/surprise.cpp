@@ -8,17 +8,20 @@ namespace shoal::watch {
 namespace {
 
 constexpr std::uint64_t kBlock = 16;
-constexpr float kClip = 4;
+constexpr float kMix = 0;
+constexpr float kClip = 6;
 constexpr float kMemory = 1024;
 constexpr float kSpikeBits = 16;
 constexpr std::uint32_t kOff = 0;
-constexpr float kLevelClip = 8;
-constexpr float kCeilingBits = 14;
+constexpr float kFloor = 1;
+constexpr float kLeastScale = 0.07;
+
+constexpr float kCeilingBits = 16.5;
 constexpr float kMostMemory = 64;
-constexpr std::array<float, 8> kKept{0.75, 0.9375, 0.75, 0.9375, 0.875, 0.75, 0.9375, 1};
-constexpr std::array<float, 8> kTaken{0.25, 0.0625, 0.25, 0.0625, 0.125, 0.25, 0.0625, 1};
-constexpr std::array<float, 8> kLowest{-64, -64, 1e-6, 1e-6, -64, 1e-6, 1e-6, 0};
-constexpr std::array<float, 12> kUnits{0.8, 0.35, 2.2, 1.4, 0.55, 2.2, 1.4, 8, 2.3, 2.3, 2.3, 6};
+constexpr std::array<float, 5> kKept{0.75, 0.9375, 0.75, 0.9375, 1};
+constexpr std::array<float, 5> kTaken{0.25, 0.0625, 0.25, 0.0625, 1};
+constexpr std::array<float, 5> kLowest{-64, -64, 0, 0, 0};
+constexpr std::array<float, 8> kUnits{0.8, 0.35, 2.2, 1.4, 8, 2.3, 2.3, 2.3};
 
 float clipped(float residual, float clip) { return std::min(std::max(residual, -clip), clip); }
 
@@ -27,9 +30,7 @@ float clipped(float residual, float clip) { return std::min(std::max(residual, -
 void Surprise::observe(const Residuals& residuals) {
   const float tie = clipped(residuals.tie, kClip);
   const float step = clipped(residuals.step, kClip);
-  const Memory inputs{
-      tie,         tie,         tie * tie,      tie * tie, clipped(residuals.level, kLevelClip),
-      step * step, step * step, residuals.table};
+ const Memory inputs{tie, tie, tie * tie, kMix * step * step + (1 - kMix) * tie * tie, residuals.table};
   for (std::size_t s = 0; s < kRemembered; ++s) {
     const float taken = kTaken[s] * inputs[s] + 1e-20F;
     memory_[s] = std::min(std::max(kKept[s] * memory_[s] + taken, kLowest[s]), kMostMemory);
@@ -90,7 +91,7 @@ void Surprise::fit_tails() {
   const float peaks = histograms_[0].peaks();
   base_bits_ = std::log2(std::max(kBlock * peaks / peaks_in_tail(peaks), 1.0F));
   for (std::size_t s = 0; s < kStatistics; ++s) {
-    const Tail fit = fit_tail(histograms_[s]);
+    const Tail fit = fit_tail(histograms_[s], s == kTable ? 1 : kFloor, kLeastScale);
     thresholds_[s] = fit.threshold * kUnits[s];
     slopes_[s] = 1 / (fit.scale * kUnits[s]);
     shapes_[s] = fit.shape;

@@ -46,21 +46,7 @@ class Surprise {
 
  private:
   // The first kRemembered depend on earlier rows too.
-  enum Statistic : std::uint8_t {
-    kFastMean,
-    kSlowMean,
-    kFastSquare,
-    kSlowSquare,
-    kLevelMean,
-    kStepSquare,
-    kStepSlowSquare,
-    kTable,
-    kLevel,
-    kStep,
-    kTie,
-    kSpare,
-    kStatistics
-  };
+  enum Statistic : std::uint8_t { kFastMean, kSlowMean, kFastSquare, kSlowSquare, kTable, kLevel, kStep, kTie, kStatistics };
   static constexpr std::size_t kRemembered = kLevel;
   using Memory = std::array<float, kRemembered>;
   using Statistics = std::array<float, kStatistics>;

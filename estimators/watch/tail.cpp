@@ -15,7 +15,7 @@ constexpr float kTailShare = 0.08;
 constexpr float kFewestPeaks = 2;
 constexpr float kHabitPeaks = 2.5;
 constexpr float kHabitExcess = 6;
-constexpr float kLeastScale = 0.1;
+
 constexpr float kLeastShape = 0.02;
 constexpr float kPriorShape = 0.0625;
 constexpr float kMostShape = 0.33;
@@ -54,13 +54,13 @@ float PeakHistogram::exceeded_by(float peaks) const {
 
 float peaks_in_tail(float peaks) { return std::max(kTailShare * peaks, kFewestPeaks); }
 
-Tail fit_tail(const PeakHistogram& histogram) {
+Tail fit_tail(const PeakHistogram& histogram, float floor, float kLeastScale) {
   const float in_tail = peaks_in_tail(histogram.peaks());
   const float in_bulk = in_tail * kBulkShare / kTailShare;
   const float many = std::min(in_bulk, std::max(kBulkShare * histogram.peaks(), 2 * in_tail));
   const float high = histogram.exceeded_by(in_tail);
   const float inner_span = std::log(many / in_tail);
-  Tail tail{.threshold = std::max(high, 1.0F)};
+  Tail tail{.threshold = std::max(high, floor)};
   tail.scale = std::max((high - histogram.exceeded_by(many)) / inner_span, kLeastScale * tail.threshold);
   tail.shape = kPriorShape;
   if (in_tail <= kHabitPeaks) return tail;

@@ -49,6 +49,6 @@ struct Tail {
 // The share of the peaks that exceed the threshold is kTailShare, or more while they are few.
 float peaks_in_tail(float peaks);
 // For peaks scaled so that a normal variable's threshold would be about 1.
-Tail fit_tail(const PeakHistogram& histogram);
+Tail fit_tail(const PeakHistogram& histogram, float floor, float kLeastScale);
 
 }  // namespace shoal::watch

@@ -8,8 +8,11 @@
 namespace shoal::watch {
 namespace {
 
-constexpr float kCalmRows = 15;
-constexpr float kHoldBits = 11;
+constexpr float kCalmRows = 25;
+constexpr float kGap = 8;
+constexpr float kAfterGap = 3;
+constexpr float kHoldBits = 10;
+constexpr float kMostHold = 13;
 constexpr float kSuspectBits = 3;
 constexpr std::uint64_t kEarlyRows = 5;
 constexpr double kLateShare = 0.5;
@@ -31,6 +34,7 @@ OpenIncident::OpenIncident(std::string id, const Moment& began, std::size_t sign
 void OpenIncident::add(std::span<const Finding> findings, const Moment& now, double score) {
   ++rows_;
   bool goes_on = false;
+ const double hold = std::min<double>(kMostHold, kHoldBits + std::log2(std::max<double>(1, involved().size()))) + (calm_rows_ >= kGap ? kAfterGap : 0);
   for (const Finding& finding : findings) {
     Record& record = records_[finding.suspect.variable];
     if (record.last_row == rows_) continue;
@@ -51,7 +55,7 @@ void OpenIncident::add(std::span<const Finding> findings, const Moment& now, dou
       record.is_involved = true;
       last_spread_ = rows_;
     }
-    goes_on = goes_on || (record.is_involved && finding.fresh_bits >= kHoldBits);
+    goes_on = goes_on || (record.is_involved && finding.fresh_bits >= hold);
   }
   if (goes_on || rows_ == 1) {
     last_evidence_ = now;

@@ -8,12 +8,13 @@ namespace shoal::watch {
 namespace {
 
 constexpr std::size_t kOnsetsKept = 8;
+constexpr std::uint64_t kLongRows = 200;
 constexpr std::size_t kMostSignals = 256;
 constexpr double kHalfLife = 16384;    // Rows.
 constexpr double kPunctuality = 0.01;  // Of the period.
 
-double faded(double rows, std::uint64_t from, std::uint64_t to) {
-  return rows * std::exp2(-std::abs(static_cast<double>(to) - static_cast<double>(from)) / kHalfLife);
+double faded(double count, std::uint64_t from, std::uint64_t to) {
+  return count *  std::exp2(-std::abs(static_cast<double>(to) - static_cast<double>(from)) / kHalfLife);
 }
 
 }  // namespace
@@ -21,8 +22,8 @@ double faded(double rows, std::uint64_t from, std::uint64_t to) {
 void Recurrence::record(const Names& variables, std::uint64_t began, std::uint64_t ended) {
   for (const std::string& variable : variables) {
     Past& past = pasts_[variable];
-    if (!past.onsets.empty()) past.rows = faded(past.rows, past.onsets.back(), began);
-    past.rows += static_cast<double>(ended - began + 1);
+    if (!past.onsets.empty()) past.long_ones = faded(past.long_ones, past.onsets.back(), began);
+    if (ended - began >= kLongRows) ++past.long_ones;
     if (past.onsets.size() == kOnsetsKept) past.onsets.erase(past.onsets.begin());
     past.onsets.push_back(began);
     if (pasts_.size() > kMostSignals)
@@ -32,13 +33,11 @@ void Recurrence::record(const Names& variables, std::uint64_t began, std::uint64
 }
 
 bool Recurrence::is_habit(const std::string& variable, std::uint64_t began,
-                          std::uint64_t lasting_rows) const {
+                          std::uint64_t rows) const {
   const auto found = pasts_.find(variable);
   if (found == pasts_.end()) return false;
   const Past& past = found->second;
-  if (past.onsets.size() > 1 &&
-      faded(past.rows, past.onsets.back(), began) >= static_cast<double>(lasting_rows))
-    return true;
+  if (rows >= kLongRows && faded(past.long_ones, past.onsets.back(), began) > 2) return true;
 
   const auto rows_since = [&](std::uint64_t onset) {
     return static_cast<double>(began) - static_cast<double>(onset);

@@ -16,9 +16,9 @@ class Recurrence {
  public:
   // Snapshots are numbered.
   void record(const Names& variables, std::uint64_t began, std::uint64_t ended);
-  // Whether one that begins now keeps to the schedule of three before it, or those have together lasted for
-  // `lasting_rows`.
-  bool is_habit(const std::string& variable, std::uint64_t began, std::uint64_t lasting_rows) const;
+  // Whether an incident that has lasted for so many rows keeps to the schedule of three before it, or is long
+  // like three before it.
+  bool is_habit(const std::string& variable, std::uint64_t began, std::uint64_t rows) const;
   // True only the first time for any of these.
   bool mark_announced(const Names& variables);
   std::size_t bytes() const;
@@ -32,13 +32,13 @@ class Recurrence {
  private:
   struct Past {
     std::vector<std::uint64_t> onsets;  // The last few, oldest first.
-    double rows = 0;                    // In incidents, faded up to the last onset.
+    double long_ones = 0;  // How many were long, faded up to the last onset.
     bool is_announced = false;
 
     bool operator==(const Past&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(onsets, rows, is_announced);
+      archive(onsets, long_ones, is_announced);
     }
   };
 

@@ -76,9 +76,9 @@ void Watcher::follow_incidents(const WatchOptions& options, std::vector<WatchEve
     watch::JointSurprise joint(baseline_.signals());
     for (const watch::Finding& finding : shares[i]) joint.add(finding.suspect.bits);
     open.add(shares[i], last_, joint.bits());
-    if (open.rows() == 1) {
-      open.is_habit = options.adapt && recurrence_.is_habit(open.incident().suspects.front().variable,
-                                                            open.incident().began.snapshot, kRowsToNewNormal);
+    open.is_habit = open.is_habit || (options.adapt && recurrence_.is_habit(open.incident().suspects.front().variable, open.incident().began.snapshot, open.rows()));
+ if (open.rows() == 1) {
+      
       events.push_back(event_of(WatchEvent::Type::opened, open.announce()));
     } else if (open.is_over()) {
       events.push_back(event_of(WatchEvent::Type::closed, open.end()));
