@@ -2,27 +2,64 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace shoal::watch {
 namespace {
 
-constexpr double kOutOfLine = 4;  // Standard deviations.
+constexpr double kOutOfLine = 4;  // Deviations.
+constexpr double kGross = 10;
 constexpr std::size_t kMostRepairs = 8;
 constexpr std::size_t kMostGiven = 3;
-constexpr float kFollowerShare = 0.5;
+constexpr double kFollowerShare = 0.5;  // Of its weight, for a signal that moved as its predictors call for.
+// A very steady signal is thousands of deviations out when it moves by 1%. Beyond kGross, one deviation
+// counts as at least this share of the level.
+constexpr double kLeastShareOfLevel = 0.002;
 
-// A very steady signal is thousands of deviations out when it moves by 1%. Beyond kGross deviations, one
-// deviation counts as at least kLeastShare of the level.
-constexpr double kGross = 10;
-constexpr double kLeastShare = 0.002;
+// One signal's residuals, in deviations that are widened to suit its tails.
+struct Distances {
+  double level = 0;
+  double step = 0;
+  double tie = 0;
+  double tie_deviation = 1;
+  double repaired_tie = 0;
+  bool was_culprit = false;  // In the row before.
+  bool is_culprit = false;
 
-// A tight tie breaks by a thousand deviations when nothing much has moved, so it is not compared in full with
-// a level that far out.
-double damped(double deviations) {
-  return deviations <= kGross ? deviations : kGross * (1 + std::log(deviations / kGross));
+  double unexcused_tie() const { return std::min(tie, repaired_tie); }
+};
+
+Distances distances_of(const LinearTies& ties, std::size_t signal, const Surprise& surprise) {
+  const Residuals residuals = ties.residuals(signal);
+  const Residuals widths = surprise.tail_widths();
+  return {.level = std::abs(residuals.level) / widths.level,
+          .step = std::abs(residuals.step) / widths.step,
+          .tie = std::abs(residuals.tie) / widths.tie,
+          .tie_deviation = ties.tie(signal).deviation * widths.tie};
 }
 
-// The other signals whose terms carry a fair share of the prediction, most first.
+// Measures the other signals against the repaired rows, and names the worst if it is out of line.
+std::optional<std::size_t> next_culprit(const LinearTies& ties, std::span<const double> repaired,
+                                        std::span<Distances> distances) {
+  std::optional<std::size_t> culprit;
+  double worst = 0;
+  for (std::size_t i = 0; i < distances.size(); ++i) {
+    Distances& off = distances[i];
+    if (off.is_culprit || !ties.is_predictable(i)) continue;
+    off.repaired_tie = std::abs(repaired[i] - ties.tie(i).predict(repaired)) / off.tie_deviation;
+    // A lasting offset agrees with its own past, which is no excuse.
+    const double tie = off.was_culprit ? off.repaired_tie : off.unexcused_tie();
+    // Of two signals that disagree, the culprit is the one that has also left its own course.
+    const double guilt = tie * (1 + std::max(off.level, off.step));
+    if (tie > kOutOfLine && guilt > worst) {
+      culprit = i;
+      worst = guilt;
+    }
+  }
+  return culprit;
+}
+
+// The other signals whose terms carry a fair share of the prediction, the most telling first.
 std::vector<std::size_t> main_predictors(const LinearTies& ties, std::size_t signal) {
   std::vector<std::size_t> given;
   for (const Regression::Term& term : ties.tie(signal).terms) {
@@ -32,6 +69,34 @@ std::vector<std::size_t> main_predictors(const LinearTies& ties, std::size_t sig
       given.push_back(other);
   }
   return given;
+}
+
+// A tight tie breaks by a thousand deviations when nothing much has moved, and must not outrank a level that
+// is so far out.
+double damped(double deviations) {
+  return deviations <= kGross ? deviations : kGross * (1 + std::log(deviations / kGross));
+}
+
+Blame blame_of(const LinearTies& ties, std::size_t signal, std::span<const double> repaired,
+               const Distances& off) {
+  Blame blame;
+  double expected = ties.mean(signal);
+  if ((off.is_culprit ? off.repaired_tie : off.unexcused_tie()) > std::max(off.level, off.step)) {
+    expected = ties.tie(signal).predict(repaired);
+    blame.given = main_predictors(ties, signal);
+  } else if (off.step > off.level) {
+    expected = ties.step(signal).predict(ties.features());
+  }
+  blame.expected = ties.in_own_units(signal, expected);
+
+  const double own_share = off.is_culprit ? 1 : kFollowerShare;
+  blame.weight = std::max(damped(off.unexcused_tie()), own_share * std::max(off.level, damped(off.step)));
+  if (blame.expected != 0) {
+    const double share_moved =
+        std::abs(ties.in_own_units(signal, ties.features()[signal]) / blame.expected - 1);
+    blame.weight = std::min(blame.weight, kGross + share_moved / kLeastShareOfLevel);
+  }
+  return blame;
 }
 
 }  // namespace
@@ -45,60 +110,22 @@ std::vector<Blame> Repair::assign_blame(const LinearTies& ties, std::span<const 
   std::vector<double> repaired(raw.size());
   for (std::size_t f = 0; f < raw.size(); ++f) repaired[f] = raw[f] + corrections_[f];
 
-  struct Distances {
-    double level, step, tie, repaired_tie, tie_unit;
-  };
-  std::vector<Distances> off(width);
+  std::vector<Distances> distances;
   for (std::size_t i = 0; i < width; ++i) {
-    const Residuals residuals = ties.residuals(i);
-    const Residuals weights = surprises[i].tail_widths();
-    off[i] = {.level = std::abs(residuals.level) / weights.level,
-              .step = std::abs(residuals.step) / weights.step,
-              .tie = std::abs(residuals.tie) / weights.tie,
-              .repaired_tie = 0,
-              .tie_unit = ties.tie(i).deviation * weights.tie};
+    distances.push_back(distances_of(ties, i, surprises[i]));
+    distances.back().was_culprit = corrections_[width + i] != 0;
+  }
+  std::optional<std::size_t> culprit = next_culprit(ties, repaired, distances);
+  for (std::size_t repairs = 0; culprit && repairs < kMostRepairs; ++repairs) {
+    const double expected = ties.tie(*culprit).predict(repaired);
+    repaired[*culprit] = std::clamp(expected, -LinearTies::kFarthest, LinearTies::kFarthest);
+    corrections_[*culprit] = repaired[*culprit] - raw[*culprit];
+    distances[*culprit].is_culprit = true;
+    culprit = next_culprit(ties, repaired, distances);
   }
 
-  for (std::size_t repairs = 0; repairs <= kMostRepairs; ++repairs) {
-    std::size_t culprit = width;
-    double worst = 0;
-    for (std::size_t i = 0; i < width; ++i) {
-      if (corrections_[i] != 0 || !ties.is_predictable(i)) continue;
-      off[i].repaired_tie = std::abs(raw[i] - ties.tie(i).predict(repaired)) / off[i].tie_unit;
-      const bool was_culprit = corrections_[width + i] != 0;
-      const double tie = was_culprit ? off[i].repaired_tie : std::min(off[i].tie, off[i].repaired_tie);
-      // Of two signals that disagree, the culprit is the one that has also left its own course.
-      const double guilt = tie * (1 + std::max(off[i].level, off[i].step));
-      if (tie > kOutOfLine && guilt > worst) {
-        culprit = i;
-        worst = guilt;
-      }
-    }
-    if (culprit == width || repairs == kMostRepairs) break;
-    repaired[culprit] = std::clamp(ties.tie(culprit).predict(repaired), -1e12, 1e12);
-    corrections_[culprit] = repaired[culprit] - raw[culprit];
-  }
-
-  std::vector<Blame> blames(width);
-  for (std::size_t i = 0; i < width; ++i) {
-    const bool is_culprit = corrections_[i] != 0;
-    const double tie = is_culprit ? off[i].repaired_tie : std::min(off[i].tie, off[i].repaired_tie);
-    const double share = is_culprit ? 1 : kFollowerShare;
-    const double level = off[i].level;
-    const double step = off[i].step;
-    double expected = ties.mean(i);
-    if (tie >= std::max(level, step)) {
-      expected = is_culprit ? repaired[i] : ties.tie(i).predict(repaired);
-      blames[i].given = main_predictors(ties, i);
-    } else if (step > level) {
-      expected = ties.step(i).predict(repaired);
-    }
-    blames[i].expected = ties.in_own_units(i, expected);
-    const double moved = std::abs(ties.in_own_units(i, raw[i]) - blames[i].expected);
-    const double most = kGross + moved / (kLeastShare * std::abs(blames[i].expected) + 1e-300);
-    blames[i].weight = static_cast<float>(
-        std::min(std::max({damped(std::min(tie, off[i].tie)), share * level, share * damped(step)}), most));
-  }
+  std::vector<Blame> blames;
+  for (std::size_t i = 0; i < width; ++i) blames.push_back(blame_of(ties, i, repaired, distances[i]));
   return blames;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -12,9 +11,9 @@ namespace shoal::watch {
 
 // How much one signal is at fault in one row.
 struct Blame {
-  float weight = 0;                // In standard deviations, allowing for the signal's tails.
-  double expected = 0;             // In its own units.
-  std::vector<std::size_t> given;  // The signals that call for that, if any do.
+  double weight = 0;                 // In standard deviations, allowing for the signal's tails.
+  double expected = 0;               // In its own units.
+  std::vector<std::size_t> given{};  // The signals that call for that; none if its own history does.
 };
 
 // A faulty signal also spoils the predictions of its neighbours. This keeps a second copy of the last rows,

@@ -7,15 +7,12 @@
 namespace shoal::watch {
 
 Covariance::Covariance(std::size_t features)
-    : means_(features),
-      products_(row_start(features)),
-      batch_((kBatch + 1) * features),
-      batch_sums_(features) {}
+    : means_(features), products_(row_start(features)), batch_(kBatch * features), batch_sums_(features) {}
 
 void Covariance::add(std::span<const double> row, double weight) {
   if (weight_ == 0 && batch_rows_ == 0) std::ranges::copy(row, means_.begin());
   const double root = std::sqrt(weight);
-  float* stored = &batch_[batch_rows_ * stride()];
+  float* stored = &batch_[batch_rows_ * features()];
   for (std::size_t i = 0; i < row.size(); ++i) {
     const double deviation = row[i] - means_[i];
     stored[i] = static_cast<float>(root * deviation);

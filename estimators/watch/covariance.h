@@ -37,12 +37,11 @@ class Covariance {
   static constexpr std::size_t kBatch = 16;
 
   static std::size_t row_start(std::size_t i) { return i * (i + 1) / 2; }
-  std::size_t stride() const { return batch_.size() / (kBatch + 1); }
 
   double weight_ = 0;
   std::vector<double> means_;
   std::vector<double> products_;  // About the means; the lower triangle, row by row.
-  std::vector<float> batch_;      // Rows less the means, times the root of their weight. One spare row.
+  std::vector<float> batch_;      // Rows less the means, times the root of their weight.
   std::vector<double> batch_sums_;
   double batch_weight_ = 0;
   std::uint32_t batch_rows_ = 0;

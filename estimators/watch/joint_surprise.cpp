@@ -5,13 +5,14 @@
 namespace shoal::watch {
 namespace {
 
+// With no share, the ASD servers' incidents were mostly missed; with a larger one they gained nothing.
 constexpr double kOthersShare = 0.5;
-constexpr double kOthersFrom = 6;
+constexpr double kNoteworthyBits = 6;  // Beyond chance.
 
 }  // namespace
 
 JointSurprise::JointSurprise(std::size_t signals)
-    : by_chance_(std::log2(static_cast<double>(signals))), noteworthy_(by_chance_ + kOthersFrom) {}
+    : by_chance_(std::log2(static_cast<double>(signals))), noteworthy_(by_chance_ + kNoteworthyBits) {}
 
 double JointSurprise::bits() const {
   const double of_others = excess_ - std::max(0.0, most_ - noteworthy_);

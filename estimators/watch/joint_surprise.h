@@ -21,7 +21,7 @@ class JointSurprise {
   double by_chance_;
   double noteworthy_;
   double most_ = 0;
-  double excess_ = 0;
+  double excess_ = 0;  // Over `noteworthy_`, summed.
 };
 
 }  // namespace shoal::watch

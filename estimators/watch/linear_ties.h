@@ -7,9 +7,10 @@
 #include <vector>
 
 #include "estimators/watch/covariance.h"
+#include "estimators/watch/held_rows.h"
 #include "estimators/watch/reading.h"
 #include "estimators/watch/regression.h"
-#include "estimators/watch/surprise.h"
+#include "estimators/watch/residuals.h"
 
 namespace shoal::watch {
 
@@ -18,6 +19,7 @@ namespace shoal::watch {
 class LinearTies {
  public:
   static constexpr std::size_t kLags = 3;
+  static constexpr double kFarthest = 1e12;  // Of a feature. Their products must fit single precision.
 
   LinearTies() = default;
   // Takes only the units from these rows.
@@ -27,36 +29,52 @@ class LinearTies {
   Residuals residuals(std::size_t signal) const;
 
   void learn(Trust trust);
-  // For a row of an incident, instead: it is learnt much later, and given little weight.
+  // For a row of an incident, instead.
   void hold_back();
-  void refit(std::size_t signal);
+  // The fits see learnt rows in batches. This ends the batch.
   void flush() { covariance_.flush(); }
+  void refit(std::size_t signal);
 
   std::size_t width() const { return signals_.size(); }
+  // A missing value is filled in with its prediction.
   std::span<const double> features() const { return features_; }
   bool is_present(std::size_t signal) const { return (present_[0] >> signal & 1U) != 0; }
+  // Whether it varies, and it and all its predictors are present.
   bool is_predictable(std::size_t signal) const;
-  const Regression& tie(std::size_t signal) const { return signals_[signal].tie; }
-  const Regression& step(std::size_t signal) const { return signals_[signal].step; }
+  const Regression& tie(std::size_t signal) const { return signals_[signal].tie.fit; }
+  const Regression& step(std::size_t signal) const { return signals_[signal].step.fit; }
   double mean(std::size_t signal) const { return signals_[signal].mean; }
+  // 0 for a constant, and otherwise no less than its rounding.
   double deviation(std::size_t signal) const { return signals_[signal].deviation; }
   // How many rows' worth of evidence there is about its mean, given that each resembles the one before.
   double independent_rows(std::size_t signal) const;
-  double spread_in_own_units(std::size_t signal) const;
+
   double in_own_units(std::size_t signal, double feature) const {
     return signals_[signal].origin + signals_[signal].unit * feature;
   }
+  double spread_in_own_units(std::size_t signal) const { return signals_[signal].unit * spread(signal); }
   std::size_t bytes() const;
 
   bool operator==(const LinearTies&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(signals_, features_, present_, far_out_, covariance_, held_back_, clock_, learnt_rows_,
-            unbroken_rows_, suspect_rows_, run_);
+    archive(signals_, features_, present_, far_out_, run_rows_, covariance_, held_, learnt_rows_,
+            unbroken_rows_, remembered_rows_, rows_since_fade_);
   }
 
  private:
   using Mask = std::array<std::uint64_t, kLags>;  // A bit for each feature.
+
+  struct Predictor {
+    Regression fit;
+    Mask needs{};
+
+    bool operator==(const Predictor&) const = default;
+    template <class Archive>
+    void serialize(Archive& archive) {
+      archive(fit, needs);
+    }
+  };
 
   struct Signal {
     double origin = 0;
@@ -65,45 +83,39 @@ class LinearTies {
     double learnt_rows = 0;  // In which it was present.
     double mean = 0;
     double deviation = 0;
-    Regression step;
-    Regression tie;
-    Mask needs{};
-    float level = 0;  // The last reading, in deviations from the mean.
+    double level = 0;  // The last value, in deviations from the mean.
+    Predictor step;
+    Predictor tie;
 
     bool operator==(const Signal&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(origin, unit, resolution, learnt_rows, mean, deviation, step, tie, needs, level);
+      archive(origin, unit, resolution, learnt_rows, mean, deviation, level, step, tie);
     }
   };
 
-  struct HeldRow {
-    std::uint64_t due = 0;
-    double weight = 0;
-    std::vector<float> features;
-
-    bool operator==(const HeldRow&) const = default;
-    template <class Archive>
-    void serialize(Archive& archive) {
-      archive(due, weight, features);
-    }
-  };
-
-  double extrapolation_error(const Regression& fit) const;
-  void release_held_rows();
-  void note_resolution(std::size_t signal, double change);
+  void fill_in(std::size_t signal);
+  bool has_inputs(const Predictor& predictor) const;
+  float residual(std::size_t signal, const Predictor& predictor) const;
+  double extrapolation_error(std::uint64_t far_signals) const;
+  void note_resolution(std::size_t signal);
+  void fade();
+  Predictor select(std::size_t signal, std::span<const std::uint32_t> candidates,
+                   double least_deviation) const;
+  double spread(std::size_t signal) const;
+  bool rows_are_ordered() const { return 2 * unbroken_rows_ >= learnt_rows_; }
 
   std::vector<Signal> signals_;
-  std::vector<double> features_;  // A missing value is filled in with its prediction.
+  std::vector<double> features_;
   Mask present_{};
-  std::uint64_t far_out_ = 0;  // A bit for each signal that is outside the range that the fits have seen.
+  std::uint64_t far_out_ = 0;   // A bit for each signal that is outside the range of the fits.
+  std::uint64_t run_rows_ = 0;  // Since the last break.
   Covariance covariance_;
-  std::vector<HeldRow> held_back_;
-  std::uint64_t clock_ = 0;
+  HeldRows held_;
   double learnt_rows_ = 0;
-  double unbroken_rows_ = 0;        // Of those, the ones with all their lags.
-  std::uint64_t suspect_rows_ = 0;  // In a row, up to now.
-  std::uint32_t run_ = 0;
+  double unbroken_rows_ = 0;  // Of those, the ones with all their lags.
+  double remembered_rows_ = 8192;
+  std::uint32_t rows_since_fade_ = 0;
 };
 
 }  // namespace shoal::watch

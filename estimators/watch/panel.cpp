@@ -5,13 +5,15 @@
 namespace shoal::watch {
 namespace {
 
-// A signal is refitted each time that the rows learnt have grown by a share, and at least every so often.
-constexpr float kLinearGrowth = 0.15;
-constexpr float kLinearEvery = 1024;
-constexpr double kSymbolGrowth = 1;
-constexpr double kSymbolEvery = 8192;
+// A regression is refitted each time that the rows learnt have grown by this share, or by this many.
+constexpr double kLinearGrowth = 0.15;
+constexpr double kMostRowsPerLinearFit = 1024;
+constexpr double kMostRowsPerSymbolFit = 8192;
+
+// What surprises only a signal or two may be a harmless spike. What surprises more is not learnt at all: on
+// the ASD servers, learning it lost a third of the incidents found.
 constexpr float kSurprisedBits = 10;
-constexpr double kMostInSpike = 2;
+constexpr std::ptrdiff_t kMostSignalsInSpike = 2;
 
 template <class Refit>
 void take_turns(double& turns, std::size_t width, double rows_per_round, const Refit& refit) {
@@ -22,68 +24,73 @@ void take_turns(double& turns, std::size_t width, double rows_per_round, const R
 
 }  // namespace
 
+// The first rows are read twice: for the first fits, and then for their tails.
 Panel::Panel(std::span<const Series> first_rows, const std::vector<bool>& follows_on)
     : linear_(first_rows),
       symbols_(first_rows.size()),
       surprises_(first_rows.size()),
       learnt_rows_(follows_on.size()) {
   std::vector<Reading> row(width());
-  const auto replay = [&](const auto& use) {
-    for (std::size_t r = 0; r < follows_on.size(); ++r) {
-      for (std::size_t i = 0; i < width(); ++i) row[i] = first_rows[i][r];
-      linear_.advance(row, r > 0 && follows_on[r]);
-      use(r > 0 && follows_on[r]);
-    }
+  const auto read = [&](std::size_t index) {
+    for (std::size_t i = 0; i < width(); ++i) row[i] = first_rows[i][index];
+    return index > 0 && follows_on[index];
   };
-  replay([&](bool follows) {
+  for (std::size_t index = 0; index < follows_on.size(); ++index) {
+    const bool follows = read(index);
+    linear_.advance(row, follows);
+    linear_.learn(Trust::healthy);
     symbols_.advance(row, follows);
     symbols_.learn();
-    linear_.learn(Trust::healthy);
-  });
+  }
   linear_.flush();
   for (std::size_t i = 0; i < width(); ++i) linear_.refit(i);
-  replay([&](bool /*follows*/) {
-    score();
-    for (Surprise& surprise : surprises_) surprise.learn(Trust::healthy);
-  });
+
+  for (std::size_t index = 0; index < follows_on.size(); ++index) {
+    const bool follows = read(index);
+    observe(row, follows);
+    learn_tails(Trust::healthy);
+  }
+  for (Surprise& surprise : surprises_) surprise.fit_tails();
 }
 
 void Panel::observe(std::span<const Reading> row, bool follows_on) {
-  if (!blamed_ || !follows_on) repair_.clear();
-  blamed_ = false;
-  distrusted_ = false;
+  if (!is_blamed_ || !follows_on) repair_.clear();
+  is_blamed_ = false;
+  is_distrusted_ = false;
   linear_.advance(row, follows_on);
   symbols_.advance(row, follows_on);
-  score();
-}
-
-void Panel::score() {
-  for (std::size_t i = 0; i < width(); ++i) {
-    Residuals residuals = linear_.residuals(i);
-    residuals.table = symbols_.evidence(i);
-    surprises_[i].observe(residuals);
-  }
+  for (std::size_t i = 0; i < width(); ++i) surprises_[i].observe(linear_.residuals(i), symbols_.evidence(i));
 }
 
 void Panel::learn(Trust trust) {
-  if (distrusted_) {
-    linear_.hold_back();
-    const auto is_surprised = [](const Surprise& surprise) { return surprise.bits() > kSurprisedBits; };
-    if (std::ranges::count_if(surprises_, is_surprised) > kMostInSpike) return;
-    for (Surprise& surprise : surprises_) surprise.learn_spike();
+  if (is_distrusted_) {
+    hold_back();
     return;
   }
   linear_.learn(trust);
   symbols_.learn();
- 
- for (std::size_t i = 0; i < width(); ++i) {
-    if (linear_.is_present(i) ) surprises_[i].learn(trust);
-  }
+  learn_tails(trust);
+
   const auto rows = static_cast<double>(++learnt_rows_);
-  take_turns(linear_turns_, width(), std::min<double>(kLinearGrowth * rows, kLinearEvery),
+  take_turns(linear_turns_, width(), std::min(kLinearGrowth * rows, kMostRowsPerLinearFit),
              [&](std::size_t signal) { linear_.refit(signal); });
-  take_turns(symbol_turns_, width(), std::min(kSymbolGrowth * rows, kSymbolEvery),
+  // The search for a table's parents is quadratic in the width, so a wide panel takes longer over it.
+  const double least_rows = static_cast<double>(width() * width()) / 4;
+  take_turns(symbol_turns_, width(), std::clamp(rows, least_rows, kMostRowsPerSymbolFit),
              [&](std::size_t signal) { symbols_.refit(signal); });
+}
+
+void Panel::learn_tails(Trust trust) {
+  for (std::size_t i = 0; i < width(); ++i) {
+    if (linear_.is_present(i)) surprises_[i].learn(trust);
+  }
+}
+
+void Panel::hold_back() {
+  linear_.hold_back();
+  const auto is_surprised = [](const Surprise& surprise) { return surprise.bits() > kSurprisedBits; };
+  if (std::ranges::count_if(surprises_, is_surprised) > kMostSignalsInSpike) return;
+  for (Surprise& surprise : surprises_) surprise.learn_spike();
 }
 
 void Panel::refit_all() {
@@ -95,13 +102,8 @@ void Panel::refit_all() {
   }
 }
 
-void Panel::restart(std::size_t signal) {
-  linear_.refit(signal);
-  surprises_[signal].restart();
-}
-
 std::vector<Blame> Panel::assign_blame() {
-  blamed_ = true;
+  is_blamed_ = true;
   return repair_.assign_blame(linear_, surprises_);
 }
 

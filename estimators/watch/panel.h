@@ -22,20 +22,22 @@ class Panel {
   Panel(std::span<const Series> first_rows, const std::vector<bool>& follows_on);
 
   void observe(std::span<const Reading> row, bool follows_on);
-  // Learns the row last observed, and does a share of the refitting.
-  void learn(Trust trust);
-  // Makes the row suspect, whatever learn() is told.
-  void distrust() { distrusted_ = true; }
-  void refit_all();
-  // Forgets the evidence of an incident that is over.
-  void restart(std::size_t signal);
-
-  // For each signal, in the last row.
+  // For each signal, in the last row. At most once a row.
   std::vector<Blame> assign_blame();
+  // The last row is part of an incident, so learn() will hold it back.
+  void distrust() { is_distrusted_ = true; }
+  // Learns the last row, and does a share of the refitting.
+  void learn(Trust trust);
+  void refit_all();
+
+  // Forgets the evidence of an incident that is over.
+  void restart(std::size_t signal) { surprises_[signal].restart(); }
+  void refit(std::size_t signal) { linear_.refit(signal); }
+  // Takes over the tails that another panel has learnt.
+  void adopt(std::size_t signal, const Surprise& surprise) { surprises_[signal] = surprise; }
 
   std::size_t width() const { return surprises_.size(); }
   const Surprise& surprise(std::size_t signal) const { return surprises_[signal]; }
-  void adopt(std::size_t signal, const Surprise& surprise) { surprises_[signal] = surprise; }
   const LinearTies& linear() const { return linear_; }
   const SymbolTies& symbols() const { return symbols_; }
   std::size_t bytes() const;
@@ -43,19 +45,20 @@ class Panel {
   bool operator==(const Panel&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(linear_, symbols_, surprises_, repair_, blamed_, distrusted_, learnt_rows_, linear_turns_,
+    archive(linear_, symbols_, surprises_, repair_, is_blamed_, is_distrusted_, learnt_rows_, linear_turns_,
             symbol_turns_);
   }
 
  private:
-  void score();
+  void learn_tails(Trust trust);
+  void hold_back();
 
   LinearTies linear_;
   SymbolTies symbols_;
   std::vector<Surprise> surprises_;
   Repair repair_;
-  bool blamed_ = false;  // In the last row.
-  bool distrusted_ = false;
+  bool is_blamed_ = false;  // Both of the last row.
+  bool is_distrusted_ = false;
   std::uint64_t learnt_rows_ = 0;
   double linear_turns_ = 0;  // Signals are refitted in turn, one each time this passes a whole number.
   double symbol_turns_ = 0;

@@ -22,11 +22,7 @@ struct Reading {
 // A signal's first rows.
 using Series = std::vector<Reading>;
 
-// How far a row may be believed.
-enum class Trust : std::uint8_t {
-  healthy,   // The user says so, and it is never forgotten.
-  ordinary,  // It raised no incident.
-
-};
+// How far a row is believed. Ordinary rows fade, but a model's memory grows to hold all of its healthy ones.
+enum class Trust : std::uint8_t { ordinary, healthy };
 
 }  // namespace shoal::watch

@@ -6,7 +6,8 @@
 namespace shoal::watch {
 namespace {
 
-constexpr float kMostTerms = 12;
+// Eight did worse on the ASD servers, and twenty no better anywhere.
+constexpr std::size_t kMostTerms = 12;
 
 constexpr double kCollinear = 1e-5;  // Share of a candidate's variance, below which the rest is rounding.
 

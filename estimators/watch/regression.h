@@ -24,7 +24,7 @@ struct Regression {
 
   std::vector<Term> terms;  // In the order chosen, so the most telling comes first.
   double intercept = 0;
-  std::uint64_t signals = 0;
+
   double deviation = 1;  // Of the residual.
 
   double predict(std::span<const double> features) const {
@@ -36,7 +36,7 @@ struct Regression {
   bool operator==(const Regression&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(terms, signals, intercept, deviation);
+    archive(terms, intercept, deviation);
   }
 };
 

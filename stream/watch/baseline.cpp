@@ -2,44 +2,41 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <utility>
 
 #include "stream/watch/signal_kind.h"
 
 namespace shoal::watch {
 namespace {
 
-constexpr float kFindingBits = 8;
+constexpr double kLeastFindingBits = 8;
 constexpr std::size_t kFewestHealthyRows = 30;
 
 }  // namespace
 
-void Baseline::observe(const Snapshot& snapshot, bool follows_on, bool healthy, bool adapt) {
-  const bool learning = adapt || healthy || !is_ready();
+void Baseline::observe(const Snapshot& snapshot, Sensor::Mode mode) {
+  mode.learning = mode.learning || !is_ready();
   if (intake_.follows_on.size() == Intake::kRows) admit_newcomers();
-  const auto fields = roster_.arrange(snapshot, learning);
-  for (Cohort& cohort : cohorts_)
-    cohort.observe(fields, {.follows_on = follows_on, .judging = !healthy, .learning = learning});
+  const auto fields = roster_.arrange(snapshot, mode.learning);
+  for (Cohort& cohort : cohorts_) cohort.observe(fields, mode);
 
   is_settled_.resize(fields.size());
   for (std::size_t slot = 0; slot < fields.size(); ++slot) {
     if (!is_settled_[slot] && fields[slot] != nullptr) intake_.add(slot, *fields[slot]);
   }
-  intake_.end_row(follows_on);
+  intake_.end_row(mode.follows_on);
 }
 
 void Baseline::admit_newcomers() {
-  std::vector<Arrival> arrivals;
-  for (auto& [slot, newcomer] : intake_.newcomers) {
-    const Kind kind = kind_of(newcomer.values);
-    if (kind == Kind::undecided) {
+  for (const auto& [slot, newcomer] : intake_.newcomers) {
+    if (kind_of(newcomer.values) == Kind::undecided) {
       roster_.release(slot);
-      continue;
+    } else {
+      is_settled_[slot] = true;
     }
-    is_settled_[slot] = true;
-    if (kind != Kind::ignored)
-      arrivals.push_back({.slot = slot, .kind = kind, .first_rows = std::move(newcomer)});
   }
-  if (!arrivals.empty()) cohorts_.emplace_back(arrivals, intake_.follows_on);
+  if (Cohort cohort(intake_); cohort.size() > 0) cohorts_.push_back(std::move(cohort));
   intake_ = {};
 }
 
@@ -59,10 +56,12 @@ std::optional<double> Baseline::bits() const {
 }
 
 std::vector<Finding> Baseline::explain() {
+  const double least_bits = std::max(kLeastFindingBits, std::log2(static_cast<double>(signals())));
   std::vector<Finding> findings;
   for (Cohort& cohort : cohorts_) {
-    if (cohort.is_ready()) cohort.explain(roster_, kFindingBits, findings);
+    if (cohort.is_ready()) cohort.explain(roster_, least_bits, findings);
   }
+  std::ranges::stable_sort(findings, std::greater(), &Finding::weight);
   return findings;
 }
 
@@ -70,7 +69,7 @@ void Baseline::learn(Trust trust, bool adapt) {
   for (Cohort& cohort : cohorts_) {
     if (!cohort.is_ready()) {
       cohort.learn(Trust::healthy);
-    } else if (adapt || trust == Trust::healthy) {
+    } else if (adapt) {
       cohort.learn(trust);
     }
   }

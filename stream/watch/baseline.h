@@ -20,14 +20,14 @@ namespace shoal::watch {
 // and then learnt.
 class Baseline {
  public:
-  // Nothing in a healthy snapshot is a fault. Without `adapt`, a baseline that is ready stays as it is.
-  void observe(const Snapshot& snapshot, bool follows_on, bool healthy, bool adapt);
+  void observe(const Snapshot& snapshot, Sensor::Mode mode);
   // The signals' surprise together, less what their number explains. Empty until some are ready.
   std::optional<double> bits() const;
-  // The signals that are out of line. The snapshot must still be alive.
+  // The signals that are out of line, the most blamed first. The snapshot must still be alive.
   std::vector<Finding> explain();
   // Keeps the signal, and those modelled with it, from learning this snapshot as normal.
   void distrust(std::string_view name);
+  // Without `adapt`, only signals that are not yet ready learn.
   void learn(Trust trust, bool adapt);
 
   // Makes ready whatever has had enough rows at all.

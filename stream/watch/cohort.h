@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "estimators/watch/joint_surprise.h"
@@ -25,38 +24,34 @@ struct Profile {
   double independent_rows = 0;
 };
 
-struct Arrival {
-  std::uint32_t slot;
-  Kind kind;
-  Intake::Newcomer first_rows;
-};
-
 // Signals that appeared together, and so can be modelled together: their sensors, and the panels that those
-// feed. A number is one column of a panel; a text is a column for each of its commonest states.
+// feed. A number is one column of a panel. A text is a column for each of its first few states.
 class Cohort {
  public:
   Cohort() = default;
-  Cohort(std::span<const Arrival> arrivals, const std::vector<bool>& follows_on);
+  // Of the newcomers that have a kind worth watching.
+  explicit Cohort(const Intake& intake);
 
   // `fields` is by slot.
   void observe(std::span<const Field* const> fields, Sensor::Mode mode);
-  void learn(Trust trust);
-  void end_learning();
-
-  bool is_ready() const { return is_ready_; }
-  std::size_t size() const { return members_.size(); }
   void add_surprises(JointSurprise& joint) const;
   // Adds the signals whose sensors have failed, or whose surprise reaches `least_bits`.
   void explain(const Roster& roster, double least_bits, std::vector<Finding>& findings);
+  void learn(Trust trust);
+  void end_learning();
+
+  // Whether it has learnt enough to judge.
+  bool is_ready() const { return is_ready_; }
+  std::size_t size() const { return members_.size(); }
+  std::size_t bytes() const;
 
   // Members are numbered from 0.
   std::optional<std::size_t> find(std::size_t slot) const;
   std::size_t slot(std::size_t member) const { return members_[member].slot; }
-  void distrust(std::size_t member) { panels_[members_[member].panel].distrust(); }
-  void restart(std::size_t member, bool accept_new_states);
   Profile profile(std::size_t member) const;
+  void distrust(std::size_t member) { panels_[members_[member].panel].distrust(); }
+  void restart(std::size_t member, bool adapt);
   void inherit(std::size_t member, const Cohort& earlier, std::size_t earlier_member);
-  std::size_t bytes() const;
 
   bool operator==(const Cohort&) const = default;
   template <class Archive>
@@ -89,10 +84,12 @@ class Cohort {
     }
   };
 
+  // Reads the last member's first values, and appends its columns with their readings.
+  void replay(std::span<const Value> values, const std::vector<bool>& follows_on,
+              std::vector<Column>& columns, std::vector<Series>& series);
   Reading reading_of(Column column) const;
-  Finding sensor_finding(const Roster& roster, const Member& member) const;
-  Finding model_finding(const Roster& roster, std::size_t panel, std::size_t column,
-                        const Blame& blame) const;
+  void explain_panel(std::size_t panel, const Roster& roster, double least_bits,
+                     std::vector<Finding>& findings);
 
   std::vector<Member> members_;  // By ascending slot.
   std::vector<Panel> panels_;

@@ -2,29 +2,46 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 #include <vector>
 
 namespace shoal::watch {
 namespace {
 
-constexpr float kCalmRows = 25;
-constexpr float kGap = 8;
-constexpr float kAfterGap = 3;
-constexpr float kHoldBits = 10;
-constexpr float kMostHold = 13;
-constexpr float kSuspectBits = 3;
-constexpr std::uint64_t kEarlyRows = 5;
+// Bits beyond chance that involve a signal: in the first row, where many may have opened it together, and
+// later.
+constexpr double kFirstInvolvingBits = 8;
+constexpr double kInvolvingBits = 12;
+constexpr std::uint64_t kSpreadingRows = 30;
+
+// An involved signal keeps it open with far less surprise than opened it, but needs more after a lull. With
+// 15 calm rows, faults that come and go in BATADAL and Tennessee Eastman fell into several incidents.
+constexpr std::uint64_t kCalmRows = 25;
+constexpr double kLeastBitsToGoOn = 10;
+constexpr double kMostBitsToGoOn = 13;
+constexpr std::uint64_t kLullRows = 8;
+constexpr double kBitsAfterLull = 3;
+
+constexpr double kWeightRate = 0.25;
+constexpr std::uint64_t kEarlyRows = 5;  // A signal that joins later is likelier an effect than a cause.
 constexpr double kLateShare = 0.5;
-constexpr float kFirstBits = 8;
-constexpr std::uint64_t kSpreadRows = 30;
-constexpr float kLeadBits = 12;
-constexpr float kWeightRate = 0.25;
-constexpr double kMajorScore = 40;
-constexpr double kCriticalScore = 80;
+constexpr double kSuspectBits = 3;  // Beyond what a bystander shows by chance.
+// A signal is excused if its blame stays under both of these: deviations, and a share of the first suspect's.
+constexpr double kExcusedBlame = 2;
+constexpr double kExcusedShare = 0.1;
+constexpr double kLastingShare = 0.2;
+
+constexpr double kMajorWeight = 10;  // Deviations.
+constexpr double kCriticalWeight = 100;
 constexpr double kMuchWorse = 4;
-constexpr double kClearLead = 1.25;
+constexpr double kClearLead = 1.5;
 constexpr std::uint64_t kRowsBetweenNews = 5;
+
+Severity severity_of(double weight) {
+  if (weight >= kCriticalWeight) return Severity::critical;
+  return weight >= kMajorWeight ? Severity::major : Severity::minor;
+}
 
 }  // namespace
 
@@ -32,83 +49,98 @@ OpenIncident::OpenIncident(std::string id, const Moment& began, std::size_t sign
     : incident_{.id = std::move(id), .began = began}, chance_bits_(std::log2(static_cast<double>(signals))) {}
 
 void OpenIncident::add(std::span<const Finding> findings, const Moment& now, double score) {
-  ++rows_;
-  bool goes_on = false;
- const double hold = std::min<double>(kMostHold, kHoldBits + std::log2(std::max<double>(1, involved().size()))) + (calm_rows_ >= kGap ? kAfterGap : 0);
+  const double needed = bits_to_go_on();
+  bool goes_on = ++rows_ == 1;
   for (const Finding& finding : findings) {
-    Record& record = records_[finding.suspect.variable];
-    if (record.last_row == rows_) continue;
-    const double bits = std::max(record.worst.bits, finding.suspect.bits);
-    if (finding.weight >= record.worst_weight) {
-      record.worst = finding.suspect;
-      record.worst_weight = finding.weight;
-    }
-    record.worst.bits = bits;
-    record.weight =
-        record.weight * std::pow(1 - kWeightRate, rows_ - record.last_row) + kWeightRate * finding.weight;
-    const bool is_early = record.is_involved ? record.is_early : rows_ <= kEarlyRows + finding.age;
-    record.is_early = is_early;
-    record.peak_weight = std::max(record.peak_weight, record.weight * (is_early ? 1 : kLateShare));
-    record.last_row = rows_;
-    ++record.rows;
-    if (!record.is_involved && bits >= chance_bits_ + (rows_ == 1 ? kFirstBits : kLeadBits)) {
-      record.is_involved = true;
-      last_spread_ = rows_;
-    }
-    goes_on = goes_on || (record.is_involved && finding.fresh_bits >= hold);
+    if (note(finding).is_involved && finding.fresh_bits >= needed) goes_on = true;
   }
-  if (goes_on || rows_ == 1) {
+  if (goes_on) {
     last_evidence_ = now;
-    calm_rows_ = 0;
-  } else {
-    ++calm_rows_;
+    last_evidence_row_ = rows_;
   }
   incident_.peak_score = std::max(incident_.peak_score, score);
-  incident_.severity = incident_.peak_score >= kCriticalScore ? Severity::critical
-                       : incident_.peak_score >= kMajorScore  ? Severity::major
-                                                              : Severity::minor;
-  if (!findings.empty()) rank_suspects();
+  if (findings.empty()) return;
+  rank_suspects();
+  incident_.severity = std::max(incident_.severity, severity_of(first_record().worst_weight));
 }
 
-// The longer an incident, the more surprise a bystander shows by chance.
+const OpenIncident::Record& OpenIncident::note(const Finding& finding) {
+  Record& record = records_[finding.suspect.variable];
+  const double bits = std::max(record.worst.bits, finding.suspect.bits);
+  if (finding.weight >= record.worst_weight) {
+    record.worst = finding.suspect;
+    record.worst_weight = finding.weight;
+  }
+  record.worst.bits = bits;
+  if (!record.is_involved) {
+    record.is_late = rows_ > kEarlyRows + finding.age;
+    record.is_involved = bits >= chance_bits_ + (rows_ == 1 ? kFirstInvolvingBits : kInvolvingBits);
+    if (record.is_involved) {
+      ++involved_count_;
+      last_spread_row_ = rows_;
+    }
+  }
+  if (record.last_row == rows_) return record;  // A text can have several findings in one row.
+
+  record.weight *= std::pow(1 - kWeightRate, static_cast<double>(rows_ - record.last_row));
+  record.weight += kWeightRate * finding.weight;
+  record.blame = std::max(record.blame, record.weight * (record.is_late ? kLateShare : 1));
+  record.last_row = rows_;
+  ++record.rows;
+  return record;
+}
+
+// The more signals are involved, the likelier one of them is to keep it open by chance.
+double OpenIncident::bits_to_go_on() const {
+  const double by_chance = std::log2(std::max(1.0, static_cast<double>(involved_count_)));
+  const bool is_lull = rows_ - last_evidence_row_ >= kLullRows;
+  return std::min(kLeastBitsToGoOn + by_chance, kMostBitsToGoOn) + (is_lull ? kBitsAfterLull : 0);
+}
+
+// Suspects are picked by Benjamini and Hochberg's rule, so a bystander is seldom named beside a lone fault,
+// and a fault that stirs many signals names them all. They are then ranked by blame.
 void OpenIncident::rank_suspects() {
   std::vector<const Record*> ranked;
   for (const auto& [name, record] : records_) ranked.push_back(&record);
   std::ranges::stable_sort(ranked, std::greater(), [](const Record* record) { return record->worst.bits; });
-  const double by_chance = chance_bits_ + std::log2(static_cast<double>(rows_ + 8)) + kSuspectBits;
+  const double needed = chance_bits_ + std::log2(static_cast<double>(rows_ + kLullRows)) + kSuspectBits;
   while (ranked.size() > 1 &&
-         ranked.back()->worst.bits + std::log2(static_cast<double>(ranked.size())) < by_chance)
+         ranked.back()->worst.bits + std::log2(static_cast<double>(ranked.size())) < needed)
     ranked.pop_back();
-  std::ranges::stable_sort(ranked, std::greater(), &Record::peak_weight);
-  incident_.suspects.resize(std::min(ranked.size(), Incident::kMostSuspects));
-  for (std::size_t rank = 0; rank < incident_.suspects.size(); ++rank)
-    incident_.suspects[rank] = ranked[rank]->worst;
+
+  std::ranges::stable_sort(ranked, std::greater(), &Record::blame);
+  const double excused = std::min(kExcusedBlame, kExcusedShare * ranked.front()->blame);
+  incident_.suspects.clear();
+  for (const Record* record : ranked) {
+    if (record->blame < excused || incident_.suspects.size() == Incident::kMostSuspects) break;
+    incident_.suspects.push_back(record->worst);
+  }
+}
+
+WatchEvent OpenIncident::event(WatchEvent::Type type, const Moment& now, std::string message) const {
+  WatchEvent event{.type = type, .raised = now, .incident = incident_, .message = std::move(message)};
+  for (const Suspect& suspect : incident_.suspects) event.variables.push_back(suspect.variable);
+  std::ranges::sort(event.variables, natural_less);
+  return event;
 }
 
 bool OpenIncident::has_news() const {
-  if (rows_ < announced_.row + kRowsBetweenNews) return false;
-  const double weight = records_.at(incident_.suspects.front().variable).peak_weight;
-  return incident_.severity > announced_.severity || weight > kMuchWorse * announced_.weight ||
-         weight > kClearLead * records_.at(announced_.first_suspect).peak_weight;
+  if (rows_without_news() < kRowsBetweenNews) return false;
+  const Record& first = first_record();
+  return incident_.severity > announced_.severity || first.weight > kMuchWorse * announced_.weight ||
+         first.blame > kClearLead * records_.at(announced_.first_suspect).blame;
 }
 
-const Incident& OpenIncident::announce() {
-  const std::string& first = incident_.suspects.front().variable;
+void OpenIncident::mark_announced() {
   announced_ = {.row = rows_,
-                .first_suspect = first,
-                .weight = records_.at(first).worst_weight,
+                .first_suspect = first_record().worst.variable,
+                .weight = first_record().worst_weight,
                 .severity = incident_.severity};
-  return incident_;
 }
 
-const Incident& OpenIncident::end() {
-  incident_.ended = last_evidence_;
-  return incident_;
-}
+bool OpenIncident::is_over() const { return rows_ - last_evidence_row_ >= kCalmRows; }
 
-bool OpenIncident::is_over() const { return calm_rows_ >= kCalmRows; }
-
-bool OpenIncident::is_spreading() const { return rows_ < last_spread_ + kSpreadRows; }
+bool OpenIncident::is_spreading() const { return rows_ - last_spread_row_ < kSpreadingRows; }
 
 bool OpenIncident::involves(const std::string& variable) const {
   const auto found = records_.find(variable);
@@ -124,17 +156,19 @@ Names OpenIncident::involved() const {
   return names;
 }
 
-double OpenIncident::share_out_of_line(const std::string& variable) const {
-  return static_cast<double>(records_.at(variable).rows) / static_cast<double>(rows_);
-}
-
 Names OpenIncident::lasting_suspects() const {
   Names names;
-  for (const auto& [name, record] : records_) {
-    if (name == incident_.suspects.front().variable || 5 * record.rows >= rows_) names.push_back(name);
+  for (const Suspect& suspect : incident_.suspects) {
+    const auto rows = static_cast<double>(records_.at(suspect.variable).rows);
+    if (names.empty() || rows >= kLastingShare * static_cast<double>(rows_))
+      names.push_back(suspect.variable);
   }
   std::ranges::sort(names, natural_less);
   return names;
+}
+
+double OpenIncident::share_out_of_line() const {
+  return static_cast<double>(first_record().rows) / static_cast<double>(rows_);
 }
 
 std::size_t OpenIncident::bytes() const {

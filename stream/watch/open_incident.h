@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "stream/record/names.h"
 #include "stream/record/time.h"
 #include "stream/watch/finding.h"
 #include "stream/watch/incident.h"
@@ -16,32 +17,41 @@ namespace shoal::watch {
 class OpenIncident {
  public:
   OpenIncident() = default;
-  bool is_habit = false;
+  // Of a system of so many signals.
   OpenIncident(std::string id, const Moment& began, std::size_t signals);
 
-  // For every snapshot, from the one that opened it.
+  // For every snapshot, the most blamed first. The one that opens it must have a finding.
   void add(std::span<const Finding> findings, const Moment& now, double score);
-
-  // Whether it has got worse, or its first suspect has changed, since announce().
-  bool has_news() const;
-  const Incident& announce();
-  const Incident& end();
+  void mark_announced();
+  void mark_habit() { is_habit_ = true; }
+  void end() { incident_.ended = last_evidence_; }
 
   const Incident& incident() const { return incident_; }
-  std::uint64_t rows() const { return rows_; }
+  WatchEvent event(WatchEvent::Type type, const Moment& now, std::string message) const;
+  // Whether it has got worse, or its first suspect has changed, since it was last announced.
+  bool has_news() const;
   bool is_over() const;
+  // Whether a further signal has joined it lately.
   bool is_spreading() const;
+  // It is known to come back, and so is learnt while it lasts.
+  bool is_habit() const { return is_habit_; }
+  std::uint64_t rows() const { return rows_; }
+  std::uint64_t rows_without_news() const { return rows_ - announced_.row; }
+
+  // A signal is involved once it has been far out of line, if only because a suspect spoilt its prediction.
   bool involves(const std::string& variable) const;
   Names involved() const;
-  // Of its rows, those in which this suspect was out of line.
-  double share_out_of_line(const std::string& variable) const;
+  // The first suspect, and the others that were out of line for a fair share of the time.
   Names lasting_suspects() const;
+  // Of its rows, for the first suspect.
+  double share_out_of_line() const;
   std::size_t bytes() const;
 
   bool operator==(const OpenIncident&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(incident_, records_, chance_bits_, rows_, calm_rows_, last_spread_, last_evidence_, announced_);
+    archive(incident_, records_, chance_bits_, rows_, involved_count_, last_spread_row_, last_evidence_row_,
+            last_evidence_, announced_, is_habit_);
   }
 
  private:
@@ -49,16 +59,16 @@ class OpenIncident {
     Suspect worst;
     double worst_weight = 0;
     double weight = 0;  // A moving average, so that one wild reading does not outrank a lasting fault.
-    double peak_weight = 0;
+    double blame = 0;   // The peak of that, and less for a latecomer.
     std::uint64_t rows = 0;
     std::uint64_t last_row = 0;
     bool is_involved = false;
-    bool is_early = false;
+    bool is_late = false;
 
     bool operator==(const Record&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(worst, worst_weight, weight, peak_weight, rows, last_row, is_involved, is_early);
+      archive(worst, worst_weight, weight, blame, rows, last_row, is_involved, is_late);
     }
   };
 
@@ -75,16 +85,21 @@ class OpenIncident {
     }
   };
 
+  const Record& note(const Finding& finding);
+  double bits_to_go_on() const;
   void rank_suspects();
+  const Record& first_record() const { return records_.at(incident_.suspects.front().variable); }
 
   Incident incident_;
   std::map<std::string, Record> records_;
-  double chance_bits_ = 0;
+  double chance_bits_ = 0;  // What the number of signals explains.
   std::uint64_t rows_ = 0;
-  std::uint64_t calm_rows_ = 0;
-  std::uint64_t last_spread_ = 0;
+  std::uint64_t involved_count_ = 0;
+  std::uint64_t last_spread_row_ = 0;
+  std::uint64_t last_evidence_row_ = 0;
   Moment last_evidence_;
   Announcement announced_;
+  bool is_habit_ = false;
 };
 
 }  // namespace shoal::watch

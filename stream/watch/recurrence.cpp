@@ -14,16 +14,16 @@ constexpr double kHalfLife = 16384;    // Rows.
 constexpr double kPunctuality = 0.01;  // Of the period.
 
 double faded(double count, std::uint64_t from, std::uint64_t to) {
-  return count *  std::exp2(-std::abs(static_cast<double>(to) - static_cast<double>(from)) / kHalfLife);
+  return count * std::exp2(-std::abs(static_cast<double>(to) - static_cast<double>(from)) / kHalfLife);
 }
 
 }  // namespace
 
-void Recurrence::record(const Names& variables, std::uint64_t began, std::uint64_t ended) {
+void Recurrence::record(const Names& variables, std::uint64_t began, std::uint64_t rows) {
   for (const std::string& variable : variables) {
     Past& past = pasts_[variable];
     if (!past.onsets.empty()) past.long_ones = faded(past.long_ones, past.onsets.back(), began);
-    if (ended - began >= kLongRows) ++past.long_ones;
+    if (rows >= kLongRows) ++past.long_ones;
     if (past.onsets.size() == kOnsetsKept) past.onsets.erase(past.onsets.begin());
     past.onsets.push_back(began);
     if (pasts_.size() > kMostSignals)
@@ -32,8 +32,7 @@ void Recurrence::record(const Names& variables, std::uint64_t began, std::uint64
   }
 }
 
-bool Recurrence::is_habit(const std::string& variable, std::uint64_t began,
-                          std::uint64_t rows) const {
+bool Recurrence::is_habit(const std::string& variable, std::uint64_t began, std::uint64_t rows) const {
   const auto found = pasts_.find(variable);
   if (found == pasts_.end()) return false;
   const Past& past = found->second;

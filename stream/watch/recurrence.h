@@ -14,8 +14,8 @@ namespace shoal::watch {
 // stands still between shifts, never lasts long enough at one time to become normal.
 class Recurrence {
  public:
-  // Snapshots are numbered.
-  void record(const Names& variables, std::uint64_t began, std::uint64_t ended);
+  // `began` is the number of a snapshot.
+  void record(const Names& variables, std::uint64_t began, std::uint64_t rows);
   // Whether an incident that has lasted for so many rows keeps to the schedule of three before it, or is long
   // like three before it.
   bool is_habit(const std::string& variable, std::uint64_t began, std::uint64_t rows) const;
@@ -32,7 +32,7 @@ class Recurrence {
  private:
   struct Past {
     std::vector<std::uint64_t> onsets;  // The last few, oldest first.
-    double long_ones = 0;  // How many were long, faded up to the last onset.
+    double long_ones = 0;               // How many were long, faded up to the last onset.
     bool is_announced = false;
 
     bool operator==(const Past&) const = default;

@@ -8,55 +8,49 @@
 namespace shoal::watch {
 namespace {
 
-// Rows allowed to a sensor that has never done so before.
+// The rows allowed to a sensor that has never been missing, or never repeated itself.
 constexpr std::uint64_t kAbsenceGrace = 4;
-constexpr float kRepeatGrace = 12;
+constexpr std::uint64_t kRepeatGrace = 12;
 constexpr std::uint64_t kFewestChanges = 50;  // Before the lengths of its repeats are known.
-constexpr std::uint64_t kSettledRows = 100;   // Without a new state, before one is news.
+
+// A new state is news after this many rows without one, times kPatience for each that has come since the
+// first rows. So a field that names the current batch soon falls quiet.
+constexpr double kSettledRows = 100;
+constexpr double kPatience = 3;
 
 }  // namespace
 
+Sensor::Sensor(Kind kind, const States& texts)
+    : kind_(kind), states_(kind == Kind::text ? texts : States()), first_states_(states_.size()) {}
+
 void Sensor::read(Value value, std::string_view text, Mode mode) {
-  const bool was_fault = fault_.has_value();
-  fault_.reset();
+  const bool was_fault = std::exchange(fault_, std::nullopt).has_value();
   reading_ = Value();
   state_.reset();
+  ++rows_since_total_;
+  if (!mode.follows_on) total_ = Value();
+
   if (value.is_missing()) {
-    total_ = Value();
     absence_.extend();
     if (mode.judging && absence_.is_overdue(kAbsenceGrace)) fault_ = Reason::missing;
     return;
   }
   absence_.end(mode.learning, was_fault);
   if (is_error(value)) {
-    total_ = Value();
     errors_.extend();
     if (mode.judging && errors_.is_overdue(0)) fault_ = Reason::error_code;
     return;
   }
   errors_.end(mode.learning, was_fault);
 
-  if (kind_ == Kind::counter) value = rate_of(value, mode.follows_on);
+  if (kind_ == Kind::counter) value = rate_of(value);
   if (value.is_missing()) return;
-  if (value == last_) {
-    (value.as_number() <= lowest_ ? rest_ : repeats_).extend();
-    const auto grace = std::uint64_t(kRepeatGrace);
-    if (mode.judging && changes_ >= kFewestChanges &&
-        (rest_.is_overdue(grace) || repeats_.is_overdue(grace))) {
-      fault_ = Reason::stuck;
-      return;
-    }
-  } else {
-    // To rest is a habit, and is learnt in full.
-    rest_.end(mode.learning, false);
-    repeats_.end(mode.learning, was_fault);
-    ++changes_;
-    last_ = value;
-    lowest_ = std::min(lowest_, value.as_number());
-    highest_ = std::max(highest_, value.as_number());
+  if (is_stuck(value, was_fault, mode)) {
+    fault_ = Reason::stuck;
+    return;
   }
   reading_ = value;
-  if (!states_.overflowed()) note_state(value, text, mode);
+  if (!states_.overflowed()) note_state(text, mode);
 }
 
 // A number such as 9999 is a true reading if the signal has been anywhere near it.
@@ -64,33 +58,58 @@ bool Sensor::is_error(Value value) const {
   if (kind_ == Kind::text) return false;
   if (value.is_text()) return true;
   const double level = value.as_number();
-  if (std::abs(level) < 999 || !is_error_code(level)) return false;
-  if (kind_ == Kind::counter) return !(std::abs(level - total_.as_number()) <= 2 * highest_);
+  if (!is_error_code(level)) return false;
+  if (kind_ == Kind::counter) {
+    const double most_gained = 2 * highest_ * static_cast<double>(rows_since_total_);
+    return total_.is_missing() || std::abs(level - total_.as_number()) > most_gained;
+  }
   const double margin = highest_ - lowest_;
   return level < lowest_ - margin || level > highest_ + margin;
 }
 
-Value Sensor::rate_of(Value total, bool follows_on) {
+// Unknown at a reset.
+Value Sensor::rate_of(Value total) {
   const double before = std::exchange(total_, total).as_number();
-  const bool was_reset = total.as_number() < before / 2;
-  return follows_on && !was_reset ? Value::number(total.as_number() - before) : Value();
+  const auto rows = static_cast<double>(std::exchange(rows_since_total_, 0));
+  return total.as_number() < before / 2 ? Value() : Value::number((total.as_number() - before) / rows);
 }
 
-std::size_t Sensor::most_states() const { return kind_ == Kind::text ? kMostTexts : kMostSymbols; }
-
-// A number with three values or more is a quantity, and a fourth is judged by its distance.
-void Sensor::note_state(Value value, std::string_view text, Mode mode) {
-  if (!states_.is_familiar(value)) {
-    const bool is_news = mode.judging && rows_since_new_state_ >= kSettledRows &&
-                         (kind_ == Kind::text || states_.familiar() <= 2);
-    if (is_news) fault_ = Reason::new_state;
-    if (is_news && states_.size() == most_states()) return;
-    if (!is_news) rows_since_new_state_ = 0;
-  } else {
-    ++rows_since_new_state_;
+bool Sensor::is_stuck(Value value, bool was_fault, Mode mode) {
+  const double level = value.as_number();
+  if (value == last_) {
+    Spell& spell = level == 0 || level <= lowest_ ? rest_ : repeats_;
+    spell.extend();
+    return mode.judging && changes_ >= kFewestChanges && spell.is_overdue(kRepeatGrace);
   }
-  if (const auto state = states_.enter(value, text, most_states()))
-    state_ = static_cast<std::uint8_t>(*state);
+  rest_.end(mode.learning, false);  // To rest is a habit, and is learnt in full.
+  repeats_.end(mode.learning, was_fault);
+  ++changes_;
+  last_ = value;
+  lowest_ = std::min(lowest_, level);
+  highest_ = std::max(highest_, level);
+  return false;
+}
+
+// A number with three values or more is a quantity, and a further one is judged by its distance.
+bool Sensor::is_new_state_news() const {
+  const std::size_t familiar = states_.familiar();
+  if (kind_ != Kind::text) return familiar <= 2 && static_cast<double>(settled_rows_) >= kSettledRows;
+  const double latecomers = static_cast<double>(familiar) - static_cast<double>(first_states_);
+  return familiar < most_states() &&
+         static_cast<double>(settled_rows_) >= kSettledRows * std::pow(kPatience, latecomers);
+}
+
+void Sensor::note_state(std::string_view text, Mode mode) {
+  if (states_.is_familiar(reading_)) {
+    ++settled_rows_;
+  } else if (mode.judging && is_new_state_news()) {
+    fault_ = Reason::new_state;
+    // Were the states to overflow, the fault would seem to be over.
+    if (states_.size() == most_states()) return;
+  } else {
+    settled_rows_ = 0;
+  }
+  state_ = states_.enter(reading_, text, most_states());
 }
 
 std::uint64_t Sensor::fault_age() const {
@@ -104,7 +123,9 @@ void Sensor::inherit(const Sensor& earlier) {
   errors_.inherit(earlier.errors_);
   repeats_.inherit(earlier.repeats_);
   rest_.inherit(earlier.rest_);
+  const std::size_t own_states = states_.size();
   states_.inherit(earlier.states_, most_states());
+  first_states_ += states_.size() - own_states;
 }
 
 }  // namespace shoal::watch

@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t kMostNamed = 3;
 
+enum class Tense : std::uint8_t { present, past };
+
 // To three digits, or to as many as tell it from `other`. Whole numbers stay whole.
 std::string figure(double number, double other) {
   const double size = std::abs(number);
@@ -43,67 +45,77 @@ std::string listed(std::span<const std::string> names) {
   return named == names.size() ? text : fmt::format("{} and {} more", text, names.size() - named);
 }
 
-std::string clause_for(const Suspect& suspect, bool is_past) {
-  const auto tense = [&](const char* present, const char* past) { return is_past ? past : present; };
-  const std::string name = (suspect.is_rate ? "the rate of " : "") + printable(suspect.variable);
+std::string subject_of(const Suspect& suspect) {
+  return (suspect.is_rate ? "the rate of " : "") + printable(suspect.variable);
+}
+
+// As it was sent, not rounded.
+std::string spelled_code(const SuspectValue& code) {
+  if (const auto* number = std::get_if<double>(&code)) return fmt::format("{}", *number);
+  return std::holds_alternative<std::string>(code) ? spelled(code, {}) : "text";
+}
+
+std::string clause_for(const Suspect& suspect, Tense tense) {
+  const auto verb = [&](const char* present, const char* past) {
+    return tense == Tense::past ? past : present;
+  };
+  const std::string subject = subject_of(suspect);
   const std::string observed = spelled(suspect.observed, suspect.expected);
-  const std::string expected = spelled(suspect.expected, suspect.observed);
-  const char* is = tense("is", "was");
+  const char* is = verb("is", "was");
   switch (suspect.reason) {
     case Reason::missing:
-      return fmt::format("{} {} sending", name, tense("has stopped", "stopped"));
+      return fmt::format("{} {} sending", subject, verb("has stopped", "stopped"));
     case Reason::stuck:
-      return fmt::format("{} {} stuck at {}", name, is, spelled(suspect.observed, {}));
-    case Reason::error_code: {
-      const bool is_known = !std::holds_alternative<std::monostate>(suspect.observed);
-      const auto* code = std::get_if<double>(&suspect.observed);
-      return fmt::format("{} {} {} in place of a reading", name, tense("sends", "sent"),
-                         code != nullptr ? fmt::format("{}", *code)
-                         : is_known      ? observed
-                                         : "text");
-    }
+      return fmt::format("{} {} stuck at {}", subject, is, spelled(suspect.observed, {}));
+    case Reason::error_code:
+      return fmt::format("{} {} {} in place of a reading", subject, verb("sends", "sent"),
+                         spelled_code(suspect.observed));
     case Reason::new_state:
-      return fmt::format("{} {} {}, which it {} never been before", name, is, observed, tense("has", "had"));
+      return fmt::format("{} {} {}, which it {} never been before", subject, is, observed,
+                         verb("has", "had"));
     case Reason::out_of_line:
       break;
   }
-  if (suspect.given.empty())
-    return fmt::format("{} {} {}, where its own history {} for {}", name, is, observed,
-                       tense("calls", "called"), expected);
-  return fmt::format("{} {} {}, where {} {} for {}", name, is, observed, listed(suspect.given),
-                     tense(suspect.given.size() == 1 ? "calls" : "call", "called"), expected);
+  return fmt::format("{} {} {}, where {} {} for {}", subject, is, observed,
+                     suspect.given.empty() ? "its own history" : listed(suspect.given),
+                     verb(suspect.given.size() > 1 ? "call" : "calls", "called"),
+                     spelled(suspect.expected, suspect.observed));
 }
 
-std::string others_of(const Incident& incident, bool is_past) {
-  std::vector<std::string> names;
-  for (const Suspect& suspect : std::span(incident.suspects).subspan(1)) names.push_back(suspect.variable);
-  if (names.empty()) return "";
-  const bool one = names.size() == 1;
-  return fmt::format("; {} {} out of line too", listed(names),
-                     is_past ? (one ? "was" : "were") : (one ? "is" : "are"));
+// The first suspect in full, and the others by name.
+std::string account_of(const Incident& incident, Tense tense) {
+  const std::string first = clause_for(incident.suspects.front(), tense);
+  std::vector<std::string> others;
+  for (const Suspect& suspect : std::span(incident.suspects).subspan(1)) others.push_back(suspect.variable);
+  if (others.empty()) return first + ".";
+  const char* is = tense == Tense::past ? "was" : "is";
+  const char* are = tense == Tense::past ? "were" : "are";
+  return fmt::format("{}; {} {} out of line too.", first, listed(others), others.size() == 1 ? is : are);
 }
 
-std::string clause_for(const SignalShift& shift, const Incident& incident) {
-  const std::string name = printable(shift.variable);
-  const auto suspect = std::ranges::find(incident.suspects, shift.variable, &Suspect::variable);
-  if (suspect->reason == Reason::missing && !shift.after) return name + " is no longer sent";
-  if (!shift.before || !shift.after) return clause_for(*suspect, false);
-  const auto [before, after] = std::pair(*shift.before, *shift.after);
-  const std::string subject = (suspect->is_rate ? "the rate of " : "") + name;
-  if (after.deviation == 0)
-    return fmt::format("{} stays at {}, where it averaged {}", subject, figure(after.mean, before.mean),
-                       figure(before.mean, after.mean));
+std::string length_of(const Incident& incident) {
+  return counted(incident.ended.value().snapshot - incident.began.snapshot + 1, "snapshot");
+}
+
+std::string clause_for(const SignalShift& shift, const Suspect& suspect) {
+  if (suspect.reason == Reason::missing && !shift.after) return subject_of(suspect) + " is no longer sent";
+  if (!shift.before || !shift.after) return clause_for(suspect, Tense::present);
+  const auto compared = [&](const char* present, double now, const char* past, double then) {
+    return fmt::format("{} {} {}, where it {} {}", subject_of(suspect), present, figure(now, then), past,
+                       figure(then, now));
+  };
+  const Moments& before = *shift.before;
+  const Moments& after = *shift.after;
+  if (after.deviation == 0) return compared("stays at", after.mean, "averaged", before.mean);
   if (std::abs(after.mean - before.mean) >= std::abs(after.deviation - before.deviation))
-    return fmt::format("{} averages {}, where it averaged {}", subject, figure(after.mean, before.mean),
-                       figure(before.mean, after.mean));
-  return fmt::format("{} varies by {}, where it varied by {}", subject,
-                     figure(after.deviation, before.deviation), figure(before.deviation, after.deviation));
+    return compared("averages", after.mean, "averaged", before.mean);
+  return compared("varies by", after.deviation, "varied by", before.deviation);
 }
 
 std::string shift_clause(const WatchEvent& event) {
   const Suspect& first = event.incident.suspects.front();
   const auto own = std::ranges::find(event.signals, first.variable, &SignalShift::variable);
-  if (own != event.signals.end()) return clause_for(*own, event.incident);
+  if (own != event.signals.end()) return clause_for(*own, first);
   if (!first.given.empty())
     return fmt::format("{} no longer follows {} as it did", printable(first.variable), listed(first.given));
   return printable(first.variable) + " no longer moves as it did";
@@ -111,20 +123,30 @@ std::string shift_clause(const WatchEvent& event) {
 
 }  // namespace
 
-std::string message_for(const WatchEvent& event) {
-  const Incident& incident = event.incident;
-  if (event.type == WatchEvent::Type::shifted) {
-    const Names others = without(event.variables, {incident.suspects.front().variable});
-    return fmt::format("A change has lasted and is the new normal: {}{}.", shift_clause(event),
-                       others.empty() ? "" : fmt::format("; {} changed with it", listed(others)));
-  }
-  const bool is_past = event.type == WatchEvent::Type::closed;
-  std::string text = clause_for(incident.suspects.front(), is_past) + others_of(incident, is_past) + ".";
-  if (is_past)
-    return fmt::format("Over after {}: {}",
-                       counted(incident.ended->snapshot - incident.began.snapshot + 1, "snapshot"), text);
-  if (text.starts_with("the rate of ")) text.front() = 'T';
+std::string open_message(const Incident& incident) {
+  std::string text = account_of(incident, Tense::present);
+  // Only our own word gets a capital, never a signal's name.
+  if (incident.suspects.front().is_rate) text.front() = 'T';
   return text;
+}
+
+std::string closing_message(const Incident& incident) {
+  return fmt::format("Over after {}: {}", length_of(incident), account_of(incident, Tense::past));
+}
+
+std::string became_normal_message(const Incident& incident) {
+  return fmt::format("Taken as the new normal after {}: {}", length_of(incident),
+                     account_of(incident, Tense::present));
+}
+
+std::string habit_message(const Incident& incident) {
+  return "This keeps coming back, and is being learnt as normal: " + account_of(incident, Tense::past);
+}
+
+std::string shift_message(const WatchEvent& event) {
+  const Names others = without(event.variables, {event.incident.suspects.front().variable});
+  return fmt::format("A change has lasted and is the new normal: {}{}.", shift_clause(event),
+                     others.empty() ? "" : fmt::format("; {} changed with it", listed(others)));
 }
 
 }  // namespace shoal::watch

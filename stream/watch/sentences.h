@@ -6,7 +6,12 @@
 
 namespace shoal::watch {
 
-// For a person on call. Everything else in the event must be filled in.
-std::string message_for(const WatchEvent& event);
+// Each is one sentence for a person on call.
+std::string open_message(const Incident& incident);
+std::string closing_message(const Incident& incident);
+std::string became_normal_message(const Incident& incident);
+std::string habit_message(const Incident& incident);
+// From the event's `incident`, `variables` and `signals`.
+std::string shift_message(const WatchEvent& event);
 
 }  // namespace shoal::watch

@@ -5,6 +5,8 @@
 #include <functional>
 #include <numbers>
 
+#include "stream/watch/sentences.h"
+
 namespace shoal::watch {
 namespace {
 
@@ -65,30 +67,36 @@ double usual_divergence(const Profile& a, const std::optional<Profile>& b) {
 
 }  // namespace
 
-void measure_shift(const Baseline& earlier, const Baseline& later, const OpenIncident& incident,
-                   WatchEvent& event) {
-  for (const std::string& name : common(event.variables, incident.lasting_suspects())) {
+WatchEvent shift_event(const Baseline& earlier, const Baseline& later, const OpenIncident& incident,
+                       const Moment& now) {
+  WatchEvent event = habit_event(incident, now);
+  event.variables = incident.lasting_suspects();
+  for (const std::string& name : event.variables) {
     const Profile before = earlier.profile(name).value();
     const std::optional<Profile> after = later.profile(name);
-    const double now = divergence(before, after);
+    const double found = divergence(before, after);
     const double usual = usual_divergence(before, after);
-    if (now < std::max(kLeastDivergence, usual)) continue;
+    if (found < std::max(kLeastDivergence, usual)) continue;
+    if (event.signals.empty() || found > event.after) {
+      event.before = usual;
+      event.after = found;
+    }
     event.signals.push_back({.variable = name,
                              .before = before.moments,
                              .after = after ? after->moments : std::nullopt,
-                             .divergence = now});
-    if (now > event.after) {
-      event.before = usual;
-      event.after = now;
-    }
+                             .divergence = found});
   }
   std::ranges::stable_sort(event.signals, std::greater(), &SignalShift::divergence);
-  event.variables = common(event.variables, incident.lasting_suspects());
-  if (!event.signals.empty()) return;
+  event.message = shift_message(event);
+  return event;
+}
 
-  // Only a tie has changed, so what diverges is how often the first suspect is out of line with it.
-  const double share = incident.share_out_of_line(event.incident.suspects.front().variable);
+WatchEvent habit_event(const OpenIncident& incident, const Moment& now) {
+  WatchEvent event = incident.event(WatchEvent::Type::shifted, now, habit_message(incident.incident()));
+  // With no levels to compare, what diverges is how often the first suspect is out of line.
+  const double share = incident.share_out_of_line();
   event.after = divergence_term(0, share) + divergence_term(1, 1 - share);
+  return event;
 }
 
 }  // namespace shoal::watch

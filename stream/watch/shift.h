@@ -6,9 +6,11 @@
 
 namespace shoal::watch {
 
-// Fills in what a `shifted` event says of an incident that has become normal: `variables`, `signals`,
-// `before` and `after`.
-void measure_shift(const Baseline& earlier, const Baseline& later, const OpenIncident& incident,
-                   WatchEvent& event);
+// The `shifted` event of an incident that has lasted, and that `later` has learnt as normal.
+WatchEvent shift_event(const Baseline& earlier, const Baseline& later, const OpenIncident& incident,
+                       const Moment& now);
+
+// The same for one that keeps coming back.
+WatchEvent habit_event(const OpenIncident& incident, const Moment& now);
 
 }  // namespace shoal::watch

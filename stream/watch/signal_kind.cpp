@@ -10,7 +10,7 @@
 namespace shoal::watch {
 namespace {
 
-constexpr std::size_t kFewestValues = 16;
+constexpr std::size_t kFewestValues = 8;
 
 bool hardly_repeats(std::vector<Value> texts) {
   std::ranges::sort(texts, {}, &Value::sort_key);

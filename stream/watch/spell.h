@@ -17,7 +17,7 @@ class Spell {
   void inherit(const Spell& earlier) { longest_ = std::max(longest_, earlier.longest_); }
 
   std::uint64_t rows() const { return rows_; }
-  // If spells end at a steady rate and the longest of n is known, one in n^4 is four times as long.
+  // If spells end at a steady rate, only one in n^4 is four times as long as the longest of n.
   bool is_overdue(std::uint64_t grace) const { return rows_ > 4 * longest_ + grace; }
 
   bool operator==(const Spell&) const = default;

@@ -1,17 +1,15 @@
 #include "stream/watch/states.h"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 
 namespace shoal::watch {
 
-std::optional<std::size_t> States::enter(Value value, std::string_view text, std::size_t most) {
+std::optional<std::uint8_t> States::enter(Value value, std::string_view text, std::size_t most) {
   if (overflowed_) return std::nullopt;
   const auto found = std::ranges::find(states_, value, &State::value);
   if (found != states_.end()) {
     if (value.is_text() && found->text.empty()) found->text = text;
-    return found - states_.begin();
+    return static_cast<std::uint8_t>(found - states_.begin());
   }
   if (states_.size() >= most) {
     overflowed_ = true;
@@ -19,7 +17,7 @@ std::optional<std::size_t> States::enter(Value value, std::string_view text, std
     return std::nullopt;
   }
   states_.push_back({.value = value, .text = std::string(value.is_text() ? text : "")});
-  return states_.size() - 1;
+  return static_cast<std::uint8_t>(states_.size() - 1);
 }
 
 void States::make_all_familiar() {
@@ -38,11 +36,8 @@ std::size_t States::familiar() const {
       std::ranges::count_if(states_, [](const State& state) { return state.rows > 0; }));
 }
 
-std::vector<std::size_t> States::commonest_first() const {
-  std::vector<std::size_t> order(states_.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t state) { return states_[state].rows; });
-  return order;
+std::size_t States::commonest() const {
+  return static_cast<std::size_t>(std::ranges::max_element(states_, {}, &State::rows) - states_.begin());
 }
 
 double States::share_of(Value value) const {

@@ -19,7 +19,7 @@ inline constexpr std::size_t kMostTexts = 64;
 class States {
  public:
   // The value's number, which it is given if it is new. Empty from the first time that there are over `most`.
-  std::optional<std::size_t> enter(Value value, std::string_view text, std::size_t most);
+  std::optional<std::uint8_t> enter(Value value, std::string_view text, std::size_t most);
   // A state is familiar once it has been seen in a healthy row, or in an incident that is over.
   bool is_familiar(Value value) const {
     return std::ranges::any_of(states_,
@@ -33,11 +33,12 @@ class States {
   bool overflowed() const { return overflowed_; }
   std::size_t size() const { return states_.size(); }
   std::size_t familiar() const;
-  std::vector<std::size_t> commonest_first() const;
+  std::size_t commonest() const;
   bool contains(Value value) const { return std::ranges::count(states_, value, &State::value) > 0; }
   // Of the rows counted; 0 for a value never seen.
   double share_of(Value value) const;
   Value value(std::size_t state) const { return states_[state].value; }
+  // Nothing for a state that it does not have.
   SuspectValue shown(std::size_t state) const;
   std::size_t bytes() const;
 

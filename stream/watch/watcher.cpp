@@ -1,154 +1,97 @@
 #include "stream/watch/watcher.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "estimators/watch/joint_surprise.h"
 #include "stream/watch/sentences.h"
 #include "stream/watch/shift.h"
 
 namespace shoal {
 namespace {
 
+using watch::OpenIncident;
 using watch::Trust;
 
-constexpr std::uint64_t kRowsToNewNormal = 1000;
-constexpr std::uint64_t kRowsToSettle = 400;  // The new normal is learnt from the rows after these.
-constexpr double kRaisedScore = 8;
-constexpr std::size_t kRecent = 64;
-constexpr float kOffset = 0;
-constexpr std::size_t kMostOpen = 4;
+// An incident that brings no news for 1,000 rows is the new normal, which is learnt from the last 600.
+constexpr std::uint64_t kRowsToSettle = 400;
+constexpr std::uint64_t kRowsOfNewNormal = 600;
+constexpr double kStirredScore = 8;
 
 double alarm_score(const WatchOptions& options) {
-  return std::log2(static_cast<double>(options.false_alarm_every)) + kOffset;
+  return std::log2(static_cast<double>(options.false_alarm_every));
 }
 
 }  // namespace
 
 void Watcher::add(const Snapshot& snapshot, const Moment& now, bool follows_on, const WatchOptions& options,
                   std::vector<WatchEvent>& events) {
-  last_ = now;
-  recent_.resize(kRecent);
-  recent_[now.snapshot % kRecent] = now;
-  baseline_.observe(snapshot, follows_on, false, options.adapt);
-  score_ = baseline_.bits();
-  if (score_) {
-    const double offset = calibration_.offset(alarm_score(options));
-    if (options.adapt) calibration_.learn(*score_);
-    score_ = std::max(0.0, *score_ - offset);
-    stirred_rows_ = *score_ >= kRaisedScore ? stirred_rows_ + 1 : 0;
-    if (*score_ >= alarm_score(options) || !open_.empty()) follow_incidents(options, events);
+  baseline_.observe(snapshot, {.follows_on = follows_on, .judging = true, .learning = options.adapt});
+  const std::optional<double> bits = baseline_.bits();
+  const double offset = calibration_.offset(alarm_score(options));
+  score_ = bits ? std::optional(std::max(0.0, *bits - offset)) : std::nullopt;
+  timeline_.add(now, score_ >= kStirredScore);
+  if (score_ >= alarm_score(options) || !incidents_.open().empty()) follow_incidents(offset, options, events);
+
+  baseline_.learn(Trust::ordinary, options.adapt);
+  if (!options.adapt) return;
+  if (bits) calibration_.learn(*bits);
+  if (!incidents_.open().empty()) train_successor(snapshot, follows_on);
+  if (successor_ && successor_->rows == kRowsOfNewNormal) adopt_successor(events);
+}
+
+void Watcher::follow_incidents(double offset, const WatchOptions& options, std::vector<WatchEvent>& events) {
+  watch::Evidence evidence{.findings = baseline_.explain(),
+                           .signals = baseline_.signals(),
+                           .offset = offset,
+                           .alarm_score = alarm_score(options)};
+  for (const OpenIncident& closed :
+       incidents_.follow(std::move(evidence), timeline_, options.adapt, events)) {
+    for (const std::string& name : closed.involved()) baseline_.restart(name, options.adapt);
+    if (closed.rows() > kRowsToSettle) successor_.reset();
   }
-  for (const watch::OpenIncident& open : open_) {
-    if (open.is_habit) continue;
+  for (const OpenIncident& open : incidents_.open()) {
+    if (open.is_habit()) continue;
     for (const Suspect& suspect : open.incident().suspects) baseline_.distrust(suspect.variable);
   }
-  baseline_.learn(Trust::ordinary, options.adapt);
-  if (options.adapt && !open_.empty() && open_.front().rows() > kRowsToSettle)
-    prepare_new_normal(snapshot, follows_on, events);
+  timeline_.settle();
 }
 
-void Watcher::follow_incidents(const WatchOptions& options, std::vector<WatchEvent>& events) {
-  // Each finding goes to the incident that its signal is part of. The rest open one, or join the newest.
-  std::vector<std::vector<watch::Finding>> shares(open_.size());
-  std::vector<watch::Finding> rest;
-  for (watch::Finding& finding : baseline_.explain()) {
-    const auto owner = std::ranges::find_if(
-        open_, [&](const auto& open) { return open.involves(finding.suspect.variable); });
-    (owner == open_.end() ? rest : shares[static_cast<std::size_t>(owner - open_.begin())])
-        .push_back(std::move(finding));
+// A brief incident beside a settled one only interrupts the learning. One that settles too starts it again.
+void Watcher::train_successor(const Snapshot& snapshot, bool follows_on) {
+  const auto incidents = incidents_.open();
+  const std::uint64_t settled =
+      std::ranges::min_element(incidents, {}, &OpenIncident::rows_without_news)->rows_without_news();
+  if (settled < kRowsToSettle) {
+    if (successor_) successor_->was_paused = true;
+    return;
   }
-  const bool opens = is_new_fault(rest, options);
-  if (opens) {
-    std::uint64_t age = open_.empty() ? std::max<std::uint64_t>(stirred_rows_, 1) - 1 : 0;
-    for (const watch::Finding& finding : rest) age = std::max(age, finding.age);
-    open_.emplace_back(issue_id(), rows_ago(age), baseline_.signals());
-    shares.emplace_back();
-  }
-  if (open_.empty()) return;
-  shares.back().insert(shares.back().end(), rest.begin(), rest.end());
-
-  for (std::size_t i = 0; i < open_.size(); ++i) {
-    watch::OpenIncident& open = open_[i];
-    watch::JointSurprise joint(baseline_.signals());
-    for (const watch::Finding& finding : shares[i]) joint.add(finding.suspect.bits);
-    open.add(shares[i], last_, joint.bits());
-    open.is_habit = open.is_habit || (options.adapt && recurrence_.is_habit(open.incident().suspects.front().variable, open.incident().began.snapshot, open.rows()));
- if (open.rows() == 1) {
-      
-      events.push_back(event_of(WatchEvent::Type::opened, open.announce()));
-    } else if (open.is_over()) {
-      events.push_back(event_of(WatchEvent::Type::closed, open.end()));
-      for (const std::string& name : open.involved()) baseline_.restart(name, options.adapt);
-      recurrence_.record(open.involved(), open.incident().began.snapshot, open.incident().ended->snapshot);
-      if (i == 0) successor_.reset();
-      stirred_rows_ = 0;
-    } else if (open.has_news()) {
-      events.push_back(event_of(WatchEvent::Type::updated, open.announce()));
-    }
-  }
-  std::erase_if(open_, [](const watch::OpenIncident& open) { return open.is_over(); });
+  if (settled == kRowsToSettle || !successor_) successor_.emplace(Successor{});
+  const bool is_unbroken = !std::exchange(successor_->was_paused, false) && follows_on;
+  successor_->baseline.observe(snapshot, {.follows_on = is_unbroken, .judging = false, .learning = true});
+  successor_->baseline.learn(Trust::healthy, true);
+  ++successor_->rows;
 }
 
-// While an incident is open, another needs evidence of its own: from signals that the first does not explain,
-// once that has stopped spreading.
-bool Watcher::is_new_fault(std::span<const watch::Finding> findings, const WatchOptions& options) const {
-  if (open_.empty()) return !findings.empty();
-  if (open_.size() == kMostOpen || open_.back().is_spreading()) return false;
-  const auto is_involved = [&](const std::string& name) {
-    return std::ranges::any_of(open_, [&](const auto& open) { return open.involves(name); });
-  };
-  watch::JointSurprise joint(baseline_.signals());
-  for (const watch::Finding& finding : findings) {
-    if (std::ranges::none_of(finding.suspect.given, is_involved)) joint.add(finding.suspect.bits);
+void Watcher::adopt_successor(std::vector<WatchEvent>& events) {
+  watch::Baseline& successor = successor_->baseline;
+
+  Names changed;
+  for (const OpenIncident& ended : incidents_.end_all()) {
+    events.push_back(shift_event(baseline_, successor, ended, timeline_.now()));
+    events.push_back(ended.event(WatchEvent::Type::closed, timeline_.now(),
+                                 watch::became_normal_message(ended.incident())));
+    changed = united(changed, ended.lasting_suspects());
   }
-  return joint.bits() - calibration_.offset(alarm_score(options)) >= alarm_score(options);
-}
-
-void Watcher::prepare_new_normal(const Snapshot& snapshot, bool follows_on, std::vector<WatchEvent>& events) {
-  watch::OpenIncident& oldest = open_.front();
-  if (!successor_) successor_.emplace();
-  successor_->observe(snapshot, follows_on, true, true);
-  successor_->learn(Trust::healthy, true);
-  if (oldest.rows() < kRowsToNewNormal) return;
-
-  successor_->end_learning();
-  WatchEvent closed = event_of(WatchEvent::Type::closed, oldest.end());
-  WatchEvent shifted = closed;
-  shifted.type = WatchEvent::Type::shifted;
-  measure_shift(baseline_, *successor_, oldest, shifted);
-  shifted.message = watch::message_for(shifted);
-  events.push_back(std::move(shifted));
-  events.push_back(std::move(closed));
-
-  successor_->inherit(baseline_, oldest.lasting_suspects());
-  baseline_ = std::move(*successor_);
+  successor.inherit(baseline_, changed);
+  baseline_ = std::move(successor);
   successor_.reset();
-  open_.erase(open_.begin());
-  stirred_rows_ = 0;
 }
 
-Moment Watcher::rows_ago(std::uint64_t rows) const {
-  const std::uint64_t snapshot =
-      last_.snapshot - std::min<std::uint64_t>({rows, kRecent - 1, last_.snapshot});
-  return recent_[snapshot % kRecent].snapshot == snapshot ? recent_[snapshot % kRecent] : last_;
-}
-
-WatchEvent Watcher::event_of(WatchEvent::Type type, const Incident& incident) const {
-  WatchEvent event{.type = type, .raised = last_, .incident = incident};
-  for (const Suspect& suspect : incident.suspects) event.variables.push_back(suspect.variable);
-  std::ranges::sort(event.variables, natural_less);
-  event.message = watch::message_for(event);
-  return event;
-}
-
-void Watcher::learn(const Snapshot& snapshot, bool follows_on, const WatchOptions& options) {
-  baseline_.observe(snapshot, follows_on, true, options.adapt);
-  if (const auto bits = baseline_.bits()) calibration_.learn(*bits);
-  baseline_.learn(Trust::healthy, options.adapt);
+void Watcher::learn(const Snapshot& snapshot, bool follows_on, const WatchOptions& /*options*/) {
+  baseline_.observe(snapshot, {.follows_on = follows_on, .judging = false, .learning = true});
+  if (const std::optional<double> bits = baseline_.bits()) calibration_.learn(*bits);
+  baseline_.learn(Trust::healthy, true);
 }
 
 bool Watcher::end_learning(const WatchOptions& /*options*/) {
@@ -157,23 +100,22 @@ bool Watcher::end_learning(const WatchOptions& /*options*/) {
 }
 
 void Watcher::finish(std::vector<WatchEvent>& events) {
-  for (watch::OpenIncident& open : open_)
-    events.push_back(event_of(WatchEvent::Type::updated, open.announce()));
+  if (!incidents_.open().empty()) incidents_.update_all(timeline_.now(), events);
 }
-
-std::string Watcher::issue_id() { return fmt::format("i{}", ++ids_issued_); }
 
 std::vector<const Incident*> Watcher::open_incidents() const {
   std::vector<const Incident*> incidents;
-  for (const watch::OpenIncident& open : open_) incidents.push_back(&open.incident());
+  for (const OpenIncident& open : incidents_.open()) incidents.push_back(&open.incident());
   return incidents;
 }
 
+const Incident* Watcher::open_incident() const {
+  return incidents_.open().empty() ? nullptr : &incidents_.open().back().incident();
+}
+
 std::size_t Watcher::bytes() const {
-  std::size_t total = sizeof(Watcher) + recent_.size() * sizeof(Moment) + baseline_.bytes();
-  if (successor_) total += successor_->bytes();
-  for (const watch::OpenIncident& open : open_) total += open.bytes();
-  return total;
+  return sizeof(Watcher) + baseline_.bytes() + timeline_.bytes() + incidents_.bytes() +
+         (successor_ ? successor_->baseline.bytes() : 0);
 }
 
 }  // namespace shoal

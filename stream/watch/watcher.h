@@ -3,18 +3,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "estimators/watch/calibration.h"
+#include "estimators/watch/score_calibration.h"
 #include "stream/record/record.h"
 #include "stream/record/time.h"
 #include "stream/watch/baseline.h"
 #include "stream/watch/incident.h"
-#include "stream/watch/open_incident.h"
+#include "stream/watch/incident_tracker.h"
 #include "stream/watch/options.h"
-#include "stream/watch/recurrence.h"
+#include "stream/watch/timeline.h"
 
 namespace shoal {
 
@@ -33,41 +32,47 @@ class Watcher {
   void learn(const Snapshot& snapshot, bool follows_on, const WatchOptions& options);
   bool end_learning(const WatchOptions& options);
 
-  // At the end of a file: a last `updated` for an incident that is still open.
+  // At the end of a file: a last `updated` for each incident that is still open.
   void finish(std::vector<WatchEvent>& events);
 
   // The next incident's id.
-  std::string issue_id();
-  // Oldest first. Unrelated faults can overlap, so there may be a few.
+  std::string issue_id() { return incidents_.issue_id(); }
+  // Oldest first. Unrelated faults can overlap, so there may be up to four.
   std::vector<const Incident*> open_incidents() const;
   // The newest of those, or null.
-  const Incident* open_incident() const { return open_.empty() ? nullptr : &open_.back().incident(); }
+  const Incident* open_incident() const;
   std::size_t bytes() const;
 
   bool operator==(const Watcher&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(baseline_, successor_, open_, calibration_, recurrence_, score_, last_, recent_, stirred_rows_,
-            ids_issued_);
+    archive(baseline_, calibration_, timeline_, incidents_, successor_, score_);
   }
 
  private:
-  void follow_incidents(const WatchOptions& options, std::vector<WatchEvent>& events);
-  bool is_new_fault(std::span<const watch::Finding> findings, const WatchOptions& options) const;
-  void prepare_new_normal(const Snapshot& snapshot, bool follows_on, std::vector<WatchEvent>& events);
-  Moment rows_ago(std::uint64_t rows) const;
-  WatchEvent event_of(WatchEvent::Type type, const Incident& incident) const;
+  // Learns from incidents that have settled, in case they are here to stay.
+  struct Successor {
+    watch::Baseline baseline;
+    std::uint64_t rows = 0;
+    bool was_paused = false;
+
+    bool operator==(const Successor&) const = default;
+    template <class Archive>
+    void serialize(Archive& archive) {
+      archive(baseline, rows, was_paused);
+    }
+  };
+
+  void follow_incidents(double offset, const WatchOptions& options, std::vector<WatchEvent>& events);
+  void train_successor(const Snapshot& snapshot, bool follows_on);
+  void adopt_successor(std::vector<WatchEvent>& events);
 
   watch::Baseline baseline_;
-  std::optional<watch::Baseline> successor_;  // Learns from a long incident, in case that is here to stay.
-  std::vector<watch::OpenIncident> open_;
   watch::ScoreCalibration calibration_;
-  watch::Recurrence recurrence_;
+  watch::Timeline timeline_;
+  watch::IncidentTracker incidents_;
+  std::optional<Successor> successor_;
   std::optional<double> score_;
-  Moment last_;
-  std::vector<Moment> recent_;
-  std::uint64_t stirred_rows_ = 0;  // In a row, up to now, with a score that is raised.
-  std::uint64_t ids_issued_ = 0;
 };
 
 }  // namespace shoal

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "estimators/watch/tail.h"
+#include "estimators/watch/peak_histogram.h"
 
 namespace shoal::watch {
 
@@ -11,23 +11,21 @@ namespace shoal::watch {
 class ScoreCalibration {
  public:
   void learn(double bits);
-  // What to subtract, so that healthy rows reach `alarm_bits` once in 2^alarm_bits.
+  // What to subtract, so that healthy rows reach `alarm_bits` about once in 2^alarm_bits.
   double offset(double alarm_bits) const;
 
   bool operator==(const ScoreCalibration&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(histogram_, peak_, rows_, level_, level_bits_, slope_, credence_);
+    archive(histogram_, peak_, rows_, rare_level_, slope_);
   }
 
  private:
   PeakHistogram histogram_;
   double peak_ = 0;  // In this block of rows.
   std::uint64_t rows_ = 0;
-  double level_ = 0;  // One row in 2^level_bits_ starts an excursion above it.
-  double level_bits_ = 0;
-  double slope_ = 1;
-  double credence_ = 0;
+  double rare_level_ = 0;
+  double slope_ = 1;  // What the score gains for each halving of the rate.
 };
 
 }  // namespace shoal::watch
