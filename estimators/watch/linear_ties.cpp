@@ -17,7 +17,7 @@ constexpr double kLeastChange = 1e-9;
 
 constexpr double kFarOut = 3;  // Deviations.
 // Standard errors of a coefficient. Without them, SKAB's drifting temperatures raised four times the alarms.
-constexpr double kCoefficientError = 3;
+constexpr double kCoefficientError = 5;
 
 std::uint64_t bit(std::size_t signal) { return std::uint64_t{1} << signal; }
 

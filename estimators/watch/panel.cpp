@@ -1,6 +1,7 @@
 #include "estimators/watch/panel.h"
 
 #include <algorithm>
+#include <array>
 
 namespace shoal::watch {
 namespace {
@@ -59,7 +60,10 @@ void Panel::observe(std::span<const Reading> row, bool follows_on) {
   is_distrusted_ = false;
   linear_.advance(row, follows_on);
   symbols_.advance(row, follows_on);
-  for (std::size_t i = 0; i < width(); ++i) surprises_[i].observe(linear_.residuals(i), symbols_.evidence(i));
+  // In two passes, since one long chain of arithmetic for each signal leaves the processor waiting.
+  std::array<Residuals, kWidestPanel> residuals;
+  for (std::size_t i = 0; i < width(); ++i) residuals[i] = linear_.residuals(i);
+  for (std::size_t i = 0; i < width(); ++i) surprises_[i].observe(residuals[i], symbols_.evidence(i));
 }
 
 void Panel::learn(Trust trust) {

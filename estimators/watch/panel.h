@@ -34,7 +34,10 @@ class Panel {
   void restart(std::size_t signal) { surprises_[signal].restart(); }
   void refit(std::size_t signal) { linear_.refit(signal); }
   // Takes over the tails that another panel has learnt.
-  void adopt(std::size_t signal, const Surprise& surprise) { surprises_[signal] = surprise; }
+  void adopt(std::size_t signal, const Surprise& surprise) {
+    surprises_[signal] = surprise;
+    restart(signal);
+  }
 
   std::size_t width() const { return surprises_.size(); }
   const Surprise& surprise(std::size_t signal) const { return surprises_[signal]; }

@@ -27,7 +27,12 @@ constexpr std::uint64_t kBlockRows = 16;
 constexpr std::uint64_t kRowsOfYouth = 1024;
 constexpr std::uint64_t kRowsBetweenFits = 256;
 
-float within(float value, float lowest, float highest) { return std::min(std::max(value, lowest), highest); }
+// By value, unlike std::max and std::clamp, so that they compile to one instruction each and no branch.
+float larger(float a, float b) { return a > b ? a : b; }
+float within(float value, float lowest, float highest) {
+  const float raised = larger(value, lowest);
+  return raised < highest ? raised : highest;
+}
 
 }  // namespace
 
@@ -39,7 +44,7 @@ void Surprise::observe(const Residuals& residuals, float table_evidence) {
     const float taken = kTaken[s] * inputs[s] + kTiny;
     averages_[s] = within(kKept[s] * averages_[s] + taken, kLowest[s], kHighest[s]);
     fresh_averages_[s] =
-        within(kKept[s] * fresh_averages_[s] + taken, std::max(kLowest[s], -ceilings_[s]), ceilings_[s]);
+        within(kKept[s] * fresh_averages_[s] + taken, larger(kLowest[s], -ceilings_[s]), ceilings_[s]);
     statistics_[s] = std::abs(averages_[s]);
   }
   if (table_evidence < 0) statistics_[kTable] = 0;
@@ -66,8 +71,8 @@ Tail Surprise::tail(std::size_t statistic) const {
 float Surprise::bits_of(const Statistics& statistics) const {
   const auto excess = [&](std::size_t s) { return (statistics[s] - thresholds_[s]) * slopes_[s]; };
   std::array<float, kStatistics / 2> pairs{};
-  for (std::size_t s = 0; s < pairs.size(); ++s) pairs[s] = std::max(excess(s), excess(s + pairs.size()));
-  const float most = std::max(std::max(pairs[0], pairs[1]), std::max(pairs[2], pairs[3]));
+  for (std::size_t s = 0; s < pairs.size(); ++s) pairs[s] = larger(excess(s), excess(s + pairs.size()));
+  const float most = larger(larger(pairs[0], pairs[1]), larger(pairs[2], pairs[3]));
   if (most <= 0) return base_bits_ + std::numbers::log2e_v<float> * most;
   float beyond = 0;
   for (std::size_t s = 0; s < kStatistics; ++s) {

@@ -22,14 +22,14 @@ constexpr double kLeastBitsToGoOn = 10;
 constexpr double kMostBitsToGoOn = 13;
 constexpr std::uint64_t kLullRows = 8;
 constexpr double kBitsAfterLull = 3;
+// Nothing is learnt meanwhile, so a slow signal that merely drifts would join and hold it open.
+constexpr double kBitsForLatecomer = 3;
 
 constexpr double kWeightRate = 0.25;
 constexpr std::uint64_t kEarlyRows = 5;  // A signal that joins later is likelier an effect than a cause.
 constexpr double kLateShare = 0.5;
-constexpr double kSuspectBits = 3;  // Beyond what a bystander shows by chance.
-// A signal is excused if its blame stays under both of these: deviations, and a share of the first suspect's.
-constexpr double kExcusedBlame = 2;
-constexpr double kExcusedShare = 0.1;
+constexpr double kSuspectBits = 3;     // Beyond what a bystander shows by chance.
+constexpr double kExcusedShare = 0.1;  // Of the first suspect's blame.
 constexpr double kLastingShare = 0.2;
 
 constexpr double kMajorWeight = 10;  // Deviations.
@@ -50,9 +50,12 @@ OpenIncident::OpenIncident(std::string id, const Moment& began, std::size_t sign
 
 void OpenIncident::add(std::span<const Finding> findings, const Moment& now, double score) {
   const double needed = bits_to_go_on();
+
   bool goes_on = ++rows_ == 1;
   for (const Finding& finding : findings) {
-    if (note(finding).is_involved && finding.fresh_bits >= needed) goes_on = true;
+    const Record& record = note(finding);
+    if (record.is_involved && finding.fresh_bits >= needed + (record.is_late ? kBitsForLatecomer : 0))
+      goes_on = true;
   }
   if (goes_on) {
     last_evidence_ = now;
@@ -109,11 +112,14 @@ void OpenIncident::rank_suspects() {
     ranked.pop_back();
 
   std::ranges::stable_sort(ranked, std::greater(), &Record::blame);
-  const double excused = std::min(kExcusedBlame, kExcusedShare * ranked.front()->blame);
   incident_.suspects.clear();
   for (const Record* record : ranked) {
-    if (record->blame < excused || incident_.suspects.size() == Incident::kMostSuspects) break;
+    // Its surprise came from a false reading elsewhere, if its blame is what noise would give in so many
+    // rows.
+    const double noise = std::sqrt(2 * std::log(2 * static_cast<double>(record->rows)));
+    if (record->worst_weight < noise && record->blame < kExcusedShare * ranked.front()->blame) continue;
     incident_.suspects.push_back(record->worst);
+    if (incident_.suspects.size() == Incident::kMostSuspects) break;
   }
 }
 

@@ -32,8 +32,8 @@ Kind kind_of(std::span<const Value> values) {
     const bool dates = 2 * std::ranges::count_if(texts, &Value::is_date) > std::ssize(texts);
     return dates || hardly_repeats(texts) ? Kind::ignored : Kind::text;
   }
-  if (!is_counter(numbers, false)) return Kind::number;
-  return is_clock(numbers, rates_of(numbers, 1)) ? Kind::ignored : Kind::counter;
+  if (!is_counter(numbers, {}, false)) return Kind::number;
+  return is_clock(numbers, rates_of(numbers, {}, 1)) ? Kind::ignored : Kind::counter;
 }
 
 }  // namespace shoal::watch
