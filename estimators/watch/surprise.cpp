@@ -20,7 +20,8 @@ constexpr std::array<float, 8> kUnits{0.8, 0.35, 2.2, 1.4, 8, 2.3, 2.3, 2.3};
 constexpr float kClip = 6;            // Deviations. One spike must not pass for a lasting fault.
 constexpr float kTiny = 1e-20;        // Keeps a decaying average off the subnormal numbers, which are slow.
 constexpr float kCeilingBits = 16.5;  // Just over what keeps an incident open.
-constexpr float kSpikeBits = 16;      // Beyond the threshold: the most that is learnt of a spike.
+constexpr float kFading = 0.5;
+constexpr float kSpikeBits = 16;  // Beyond the threshold: the most that is learnt of a spike.
 
 // One peak is taken from each block, so that the tails count excursions rather than their rows.
 constexpr std::uint64_t kBlockRows = 16;
@@ -54,6 +55,9 @@ void Surprise::observe(const Residuals& residuals, float table_evidence) {
 float Surprise::fresh_bits() const {
   Statistics fresh = statistics_;
   for (std::size_t s = 0; s < kLevel; ++s) fresh[s] = std::min(fresh[s], std::abs(fresh_averages_[s]));
+  // A slow average is on its way down if the fast one is well below it.
+  if (fresh[kFastMean] < kFading * fresh[kSlowMean]) fresh[kSlowMean] = 0;
+  if (fresh[kFastSquare] < kFading * fresh[kSlowSquare]) fresh[kSlowSquare] = 0;
   return bits_of(fresh);
 }
 

@@ -58,12 +58,16 @@ void Cohort::replay(std::span<const Value> values, const std::vector<bool>& foll
     sensor.count_state();
     for (std::size_t c = first; c < columns.size(); ++c) series[c].push_back(reading_of(columns[c]));
   }
+  // Any number has few values in its first few rows.
+  if (sensor.states().overflowed()) {
+    for (Reading& reading : series[first]) reading.symbol = kNoSymbol;
+  }
 }
 
 Reading Cohort::reading_of(Column column) const {
   const Sensor& sensor = members_[column.member].sensor;
   if (sensor.kind() != Kind::text) return {.level = sensor.level(), .symbol = sensor.symbol()};
-  if (!sensor.state()) return {};
+  if (!sensor.state() || sensor.fault()) return {};
   return {.level = sensor.state() == column.state ? 1.0 : 0.0,
           .symbol = column.state == 0 ? sensor.symbol() : kNoSymbol};
 }

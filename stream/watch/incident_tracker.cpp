@@ -90,9 +90,13 @@ void IncidentTracker::close(OpenIncident& incident, const Moment& now, std::vect
   events.push_back(incident.event(WatchEvent::Type::closed, now, closing_message(incident.incident())));
 }
 
-std::vector<OpenIncident> IncidentTracker::end_all() {
-  for (OpenIncident& open : open_) open.end();
-  return std::exchange(open_, {});
+std::vector<OpenIncident> IncidentTracker::end_lasting(std::uint64_t rows) {
+  const auto younger =
+      std::ranges::find_if(open_, [&](const OpenIncident& open) { return open.rows() < rows; });
+  std::vector<OpenIncident> ended(open_.begin(), younger);
+  open_.erase(open_.begin(), younger);
+  for (OpenIncident& incident : ended) incident.end();
+  return ended;
 }
 
 void IncidentTracker::update_all(const Moment& now, std::vector<WatchEvent>& events) const {

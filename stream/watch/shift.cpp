@@ -72,17 +72,18 @@ WatchEvent shift_event(const Baseline& earlier, const Baseline& later, const Ope
   WatchEvent event = habit_event(incident, now);
   event.variables = incident.lasting_suspects();
   for (const std::string& name : event.variables) {
-    const Profile before = earlier.profile(name).value();
+    const std::optional<Profile> before = earlier.profile(name);
+    if (!before) continue;
     const std::optional<Profile> after = later.profile(name);
-    const double found = divergence(before, after);
-    const double usual = usual_divergence(before, after);
+    const double found = divergence(*before, after);
+    const double usual = usual_divergence(*before, after);
     if (found < std::max(kLeastDivergence, usual)) continue;
     if (event.signals.empty() || found > event.after) {
       event.before = usual;
       event.after = found;
     }
     event.signals.push_back({.variable = name,
-                             .before = before.moments,
+                             .before = before->moments,
                              .after = after ? after->moments : std::nullopt,
                              .divergence = found});
   }

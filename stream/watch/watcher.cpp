@@ -16,6 +16,7 @@ using watch::Trust;
 // An incident that brings no news for 1,000 rows is the new normal, which is learnt from the last 600.
 constexpr std::uint64_t kRowsToSettle = 400;
 constexpr std::uint64_t kRowsOfNewNormal = 600;
+constexpr std::uint64_t kMostRowsOfNews = 1000;  // After these, news no longer puts that off.
 constexpr double kStirredScore = 8;
 
 double alarm_score(const WatchOptions& options) {
@@ -60,8 +61,10 @@ void Watcher::follow_incidents(double offset, const WatchOptions& options, std::
 // A brief incident beside a settled one only interrupts the learning. One that settles too starts it again.
 void Watcher::train_successor(const Snapshot& snapshot, bool follows_on) {
   const auto incidents = incidents_.open();
-  const std::uint64_t settled =
+  std::uint64_t settled =
       std::ranges::min_element(incidents, {}, &OpenIncident::rows_without_news)->rows_without_news();
+  if (incidents.front().rows() > kMostRowsOfNews)
+    settled = std::max(settled, incidents.front().rows() - kMostRowsOfNews);
   if (settled < kRowsToSettle) {
     if (successor_) successor_->was_paused = true;
     return;
@@ -77,7 +80,7 @@ void Watcher::adopt_successor(std::vector<WatchEvent>& events) {
   watch::Baseline& successor = successor_->baseline;
 
   Names changed;
-  for (const OpenIncident& ended : incidents_.end_all()) {
+  for (const OpenIncident& ended : incidents_.end_lasting(kRowsToSettle)) {
     events.push_back(shift_event(baseline_, successor, ended, timeline_.now()));
     events.push_back(ended.event(WatchEvent::Type::closed, timeline_.now(),
                                  watch::became_normal_message(ended.incident())));
