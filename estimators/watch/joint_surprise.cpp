@@ -5,7 +5,7 @@
 namespace shoal::watch {
 namespace {
 
-// With no share, the ASD servers' incidents were mostly missed; with a larger one they gained nothing.
+// With no share, far fewer of the ASD servers' incidents were found. A larger one added as many false ones.
 constexpr double kOthersShare = 0.5;
 constexpr double kNoteworthyBits = 6;  // Beyond chance.
 

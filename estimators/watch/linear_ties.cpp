@@ -16,7 +16,7 @@ constexpr double kFinestShare = 0.003;
 constexpr double kLeastChange = 1e-9;
 
 constexpr double kFarOut = 3;  // Deviations.
-// Standard errors of a coefficient. Without them, SKAB's drifting temperatures raised four times the alarms.
+// Standard errors of a coefficient. Set on SKAB, whose temperatures drift far out of 400 healthy rows.
 constexpr double kCoefficientError = 5;
 
 std::uint64_t bit(std::size_t signal) { return std::uint64_t{1} << signal; }

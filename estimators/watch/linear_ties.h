@@ -44,6 +44,7 @@ class LinearTies {
   const Regression& tie(std::size_t signal) const { return signals_[signal].tie.fit; }
   const Regression& step(std::size_t signal) const { return signals_[signal].step.fit; }
   double mean(std::size_t signal) const { return signals_[signal].mean; }
+  double resolution(std::size_t signal) const { return signals_[signal].resolution; }
   // 0 for a constant, and otherwise no less than its rounding.
   double deviation(std::size_t signal) const { return signals_[signal].deviation; }
   // How many rows' worth of evidence there is about its mean, given that each resembles the one before.

@@ -12,7 +12,7 @@ constexpr double kMostRowsPerLinearFit = 1024;
 constexpr double kMostRowsPerSymbolFit = 8192;
 
 // What surprises only a signal or two may be a harmless spike. What surprises more is not learnt at all: on
-// the ASD servers, learning it lost a third of the incidents found.
+// the ASD servers, learning it hid the later incidents.
 constexpr float kSurprisedBits = 10;
 constexpr std::ptrdiff_t kMostSignalsInSpike = 2;
 
@@ -29,6 +29,7 @@ void take_turns(double& turns, std::size_t width, double rows_per_round, const R
 Panel::Panel(std::span<const Series> first_rows, const std::vector<bool>& follows_on)
     : linear_(first_rows),
       symbols_(first_rows.size()),
+      bounds_(first_rows.size()),
       surprises_(first_rows.size()),
       learnt_rows_(follows_on.size()) {
   std::vector<Reading> row(width());
@@ -63,7 +64,10 @@ void Panel::observe(std::span<const Reading> row, bool follows_on) {
   // In two passes, since one long chain of arithmetic for each signal leaves the processor waiting.
   std::array<Residuals, kWidestPanel> residuals;
   for (std::size_t i = 0; i < width(); ++i) residuals[i] = linear_.residuals(i);
-  for (std::size_t i = 0; i < width(); ++i) surprises_[i].observe(residuals[i], symbols_.evidence(i));
+  for (std::size_t i = 0; i < width(); ++i) {
+    const float bound_bits = linear_.is_present(i) ? bounds_[i].bits(linear_.features()[i]) : 0;
+    surprises_[i].observe(residuals[i], symbols_.evidence(i), bound_bits);
+  }
 }
 
 void Panel::learn(Trust trust) {
@@ -86,7 +90,9 @@ void Panel::learn(Trust trust) {
 
 void Panel::learn_tails(Trust trust) {
   for (std::size_t i = 0; i < width(); ++i) {
-    if (linear_.is_present(i)) surprises_[i].learn(trust);
+    if (!linear_.is_present(i)) continue;
+    surprises_[i].learn(trust);
+    bounds_[i].learn(linear_.features()[i], linear_.deviation(i), linear_.resolution(i), trust);
   }
 }
 
@@ -112,7 +118,8 @@ std::vector<Blame> Panel::assign_blame() {
 }
 
 std::size_t Panel::bytes() const {
-  return sizeof(Panel) + linear_.bytes() + symbols_.bytes() + width() * sizeof(Surprise) + repair_.bytes();
+  return sizeof(Panel) + linear_.bytes() + symbols_.bytes() + width() * (sizeof(Bounds) + sizeof(Surprise)) +
+         repair_.bytes();
 }
 
 }  // namespace shoal::watch

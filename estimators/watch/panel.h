@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "estimators/watch/blame.h"
+#include "estimators/watch/bounds.h"
 #include "estimators/watch/linear_ties.h"
 #include "estimators/watch/reading.h"
 #include "estimators/watch/surprise.h"
@@ -48,8 +49,8 @@ class Panel {
   bool operator==(const Panel&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(linear_, symbols_, surprises_, repair_, is_blamed_, is_distrusted_, learnt_rows_, linear_turns_,
-            symbol_turns_);
+    archive(linear_, symbols_, bounds_, surprises_, repair_, is_blamed_, is_distrusted_, learnt_rows_,
+            linear_turns_, symbol_turns_);
   }
 
  private:
@@ -58,6 +59,7 @@ class Panel {
 
   LinearTies linear_;
   SymbolTies symbols_;
+  std::vector<Bounds> bounds_;
   std::vector<Surprise> surprises_;
   Repair repair_;
   bool is_blamed_ = false;  // Both of the last row.

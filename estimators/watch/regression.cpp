@@ -6,7 +6,7 @@
 namespace shoal::watch {
 namespace {
 
-// Eight did worse on the ASD servers, and twenty no better anywhere.
+// Eight did worse on the ASD servers, and twenty hardly better anywhere.
 constexpr std::size_t kMostTerms = 12;
 
 constexpr double kCollinear = 1e-5;  // Share of a candidate's variance, below which the rest is rounding.
@@ -38,8 +38,9 @@ Regression select_regression(const Covariance& covariance, std::size_t target,
     least_variances[c] = std::max(kCollinear * variances[c], 1e-30);
   }
 
+  const double close_enough = least_deviation * least_deviation / 10;
   std::vector<Direction> chosen;
-  while (chosen.size() < kMostTerms && residual > 0.1 * least_deviation * least_deviation) {
+  while (chosen.size() < kMostTerms && residual > close_enough) {
     std::size_t best = count;
     double best_gain = least_share * residual;
     for (std::size_t c = 0; c < count; ++c) {

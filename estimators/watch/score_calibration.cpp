@@ -17,8 +17,9 @@ constexpr double kPriorBlocks = 64;  // After so many, half of the correction is
 constexpr double kSurelyAFault = 30;
 constexpr double kMostRaised = 6;
 constexpr double kMostLowered = 4;
-// Without this, simulated mixed signals raised twice as many false alarms as asked for.
-constexpr double kMarginBits = 1;
+// For each bit extrapolated. Without it, simulated mixed signals raised twice as many false alarms as asked
+// for.
+constexpr double kMargin = 0.18;
 
 }  // namespace
 
@@ -36,9 +37,11 @@ void ScoreCalibration::learn(double bits) {
 }
 
 double ScoreCalibration::offset(double alarm_bits) const {
-  const double reached = rare_level_ + slope_ * (alarm_bits - std::log2(kBlockRows / kRareShare));
+  const double beyond = alarm_bits - std::log2(kBlockRows / kRareShare);
+  const double reached = rare_level_ + slope_ * beyond;
   const double credence = histogram_.peaks() / (histogram_.peaks() + kPriorBlocks);
-  return kMarginBits + credence * std::clamp(reached - alarm_bits, -kMostLowered, kMostRaised);
+  return kMargin * std::max(0.0, beyond) +
+         credence * std::clamp(reached - alarm_bits, -kMostLowered, kMostRaised);
 }
 
 }  // namespace shoal::watch

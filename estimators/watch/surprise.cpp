@@ -20,7 +20,7 @@ constexpr std::array<float, 8> kUnits{0.8, 0.35, 2.2, 1.4, 8, 2.3, 2.3, 2.3};
 constexpr float kClip = 6;            // Deviations. One spike must not pass for a lasting fault.
 constexpr float kTiny = 1e-20;        // Keeps a decaying average off the subnormal numbers, which are slow.
 constexpr float kCeilingBits = 16.5;  // Just over what keeps an incident open.
-constexpr float kFading = 0.5;
+constexpr float kFading = 0.5;    // Share of a slow average, under which the fast one says that it is over.
 constexpr float kSpikeBits = 16;  // Beyond the threshold: the most that is learnt of a spike.
 
 // One peak is taken from each block, so that the tails count excursions rather than their rows.
@@ -37,7 +37,7 @@ float within(float value, float lowest, float highest) {
 
 }  // namespace
 
-void Surprise::observe(const Residuals& residuals, float table_evidence) {
+void Surprise::observe(const Residuals& residuals, float table_evidence, float bound_bits) {
   const float tie = within(residuals.tie, -kClip, kClip);
   const Statistics inputs{
       tie, tie, tie * tie, tie * tie, table_evidence, residuals.level, residuals.step, residuals.tie};
@@ -49,16 +49,17 @@ void Surprise::observe(const Residuals& residuals, float table_evidence) {
     statistics_[s] = std::abs(averages_[s]);
   }
   if (table_evidence < 0) statistics_[kTable] = 0;
-  bits_ = bits_of(statistics_);
+  bound_bits_ = bound_bits;
+  bits_ = larger(bits_of(statistics_), bound_bits);
 }
 
 float Surprise::fresh_bits() const {
   Statistics fresh = statistics_;
   for (std::size_t s = 0; s < kLevel; ++s) fresh[s] = std::min(fresh[s], std::abs(fresh_averages_[s]));
-  // A slow average is on its way down if the fast one is well below it.
+
   if (fresh[kFastMean] < kFading * fresh[kSlowMean]) fresh[kSlowMean] = 0;
   if (fresh[kFastSquare] < kFading * fresh[kSlowSquare]) fresh[kSlowSquare] = 0;
-  return bits_of(fresh);
+  return larger(bits_of(fresh), bound_bits_);
 }
 
 // Both the threshold and four scales beyond it come to about 4 for normal noise.

@@ -15,8 +15,8 @@ namespace shoal::watch {
 // and for faint lasting ones, and judges each by its own tail, since some signals spike when healthy.
 class Surprise {
  public:
-  // `table_evidence` is from SymbolTies.
-  void observe(const Residuals& residuals, float table_evidence);
+  // `table_evidence` is from SymbolTies, and `bound_bits` from Bounds.
+  void observe(const Residuals& residuals, float table_evidence, float bound_bits);
   // About one row in 2^bits is as strange as the last one, by its strangest statistic.
   float bits() const { return bits_; }
   // The same, leaving out what the averages merely remember of something that is over.
@@ -38,7 +38,7 @@ class Surprise {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(averages_, fresh_averages_, ceilings_, statistics_, peaks_, thresholds_, slopes_, shapes_, bits_,
-            base_bits_, remembered_peaks_, rows_, histograms_);
+            bound_bits_, base_bits_, remembered_peaks_, rows_, histograms_);
   }
 
  private:
@@ -68,6 +68,7 @@ class Surprise {
   Statistics slopes_{};
   Statistics shapes_{};
   float bits_ = 0;
+  float bound_bits_ = 0;
   float base_bits_ = 0;  // At a threshold.
   float remembered_peaks_ = 1024;
   std::uint64_t rows_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace shoal::watch {
@@ -11,9 +12,8 @@ namespace {
 constexpr std::size_t kMostCells = 128;
 constexpr std::size_t kMostTriples = 300;  // Sets of three parents are tried only if there are so few.
 constexpr float kPriorCount = 0.5;         // Krichevsky and Trofimov's.
-
-constexpr float kFullCount = 8192;  // A context is then halved, which forgets old rows.
-constexpr double kLeastSaving = 8;  // Bits, beyond the cost of naming the parents.
+constexpr float kFullCount = 8192;         // A context is then halved, which forgets old rows.
+constexpr double kLeastSaving = 8;         // Bits, beyond the cost of naming the parents.
 
 std::uint8_t alphabet_of(std::span<const std::uint8_t> symbols) {
   std::uint8_t alphabet = 0;
@@ -33,7 +33,8 @@ bool varies(std::span<const std::uint8_t> symbols) {
 // log2 of the gamma function at 1/2, 1, 3/2 and so on.
 double log_gamma_of_half(std::size_t halves) {
   static const auto table = [] {
-    std::array<double, 600> logs{0, std::log2(std::sqrt(std::acos(-1.0))), 0};
+    std::array<double, 2 * SymbolTies::kWindow + kMostSymbols + 1> logs{0, std::log2(std::numbers::pi) / 2,
+                                                                        0};
     for (std::size_t h = 3; h < logs.size(); ++h)
       logs[h] = logs[h - 2] + std::log2(static_cast<double>(h - 2) / 2);
     return logs;
@@ -164,6 +165,7 @@ void SymbolTies::refit(std::size_t signal) {
   for (std::size_t a = 0; a < count; ++a) {
     consider({all[a]});
     for (std::size_t b = 0; b < a; ++b) {
+      // Pairs of mixed lags would double the work, so they are tried only with the signal's own past.
       if (all[a].lag == all[b].lag || all[a].signal == signal) consider({all[b], all[a]});
       for (std::size_t c = 0; try_triples && c < b; ++c) consider({all[c], all[b], all[a]});
     }

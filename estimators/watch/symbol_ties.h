@@ -15,6 +15,8 @@ namespace shoal::watch {
 // guess explains it better than the table does.
 class SymbolTies {
  public:
+  static constexpr std::size_t kWindow = 256;  // The rows in which parents are sought.
+
   SymbolTies() = default;
   explicit SymbolTies(std::size_t width) : signals_(width) {}
 
@@ -36,8 +38,6 @@ class SymbolTies {
   }
 
  private:
-  static constexpr std::size_t kWindow = 256;
-
   struct Parent {
     std::uint8_t signal = 0;
     std::uint8_t lag = 0;  // 0 or 1.

@@ -21,7 +21,7 @@ constexpr float kFarthestHabit = 6;  // Scales beyond the threshold.
 constexpr float kPriorShape = 0.0625;
 constexpr float kPriorPeaks = 10;
 constexpr float kLeastShape = 0.02;
-constexpr float kMostShape = 0.33;
+constexpr float kMostShape = 0.25;
 
 }  // namespace
 

@@ -16,7 +16,7 @@ constexpr double kInvolvingBits = 12;
 constexpr std::uint64_t kSpreadingRows = 30;
 
 // An involved signal keeps it open with far less surprise than opened it, but needs more after a lull. With
-// 15 calm rows, faults that come and go in BATADAL and Tennessee Eastman fell into several incidents.
+// 15 calm rows, attacks that come and go in BATADAL fell into several incidents.
 constexpr std::uint64_t kCalmRows = 25;
 constexpr double kLeastBitsToGoOn = 10;
 constexpr double kMostBitsToGoOn = 13;
@@ -25,6 +25,7 @@ constexpr double kBitsAfterLull = 3;
 // Nothing is learnt meanwhile, so a slow signal that merely drifts would join and hold it open.
 constexpr double kBitsForLatecomer = 3;
 
+constexpr double kClearlyWorse = 1.25;
 constexpr double kWeightRate = 0.25;
 constexpr std::uint64_t kEarlyRows = 5;  // A signal that joins later is likelier an effect than a cause.
 constexpr double kLateShare = 0.5;
@@ -70,7 +71,8 @@ void OpenIncident::add(std::span<const Finding> findings, const Moment& now, dou
 const OpenIncident::Record& OpenIncident::note(const Finding& finding) {
   Record& record = records_[finding.suspect.variable];
   const double bits = std::max(record.worst.bits, finding.suspect.bits);
-  if (finding.weight >= record.worst_weight) {
+  // Only what is clearly worse replaces the worst, or the jump back to normal would pass for the fault.
+  if (record.rows == 0 || finding.weight > kClearlyWorse * record.worst_weight) {
     record.worst = finding.suspect;
     record.worst_weight = finding.weight;
   }

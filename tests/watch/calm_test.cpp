@@ -16,7 +16,7 @@ TEST_CASE("Healthy data raises incidents about as rarely as asked") {
   const Table table = plant(60'000, 1);
   CHECK(incidents_in(table) <= 2);
   const std::size_t eager = incidents_in(table, {.false_alarm_every = 1000});
-  CHECK(eager >= 15);
+  CHECK(eager >= 10);  // Of 60. A random walk strays for long at a time, which counts once.
   CHECK(eager <= 90);
 }
 

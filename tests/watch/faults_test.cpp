@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "tests/support/catch.h"
@@ -86,6 +87,21 @@ TEST_CASE("A gross move comes before a tiny one of a very steady signal") {
   const WatchEvent closed = sole_incident(table, 50, 0);
   CHECK(closed.incident.suspects.at(0).variable == "queue");
   CHECK(closed.incident.suspects.at(1).variable == "supply");
+}
+
+TEST_CASE("A controlled level that passes its limit is caught, though it is under three deviations out") {
+  Table table = healthy();
+  Random random(2);
+  // A pump fills it to 8 and lets it fall to 2, but once runs on to 10.
+  table.add("basin", [&, level = 5.0, step = 0.2](std::size_t row) mutable {
+    const double top = row >= kOnset - 30 && row < kOnset + 40 ? 10 : 8;
+    if (level >= top || level <= 2) step = level <= 2 ? 0.2 : -0.2;
+    return level += step * (0.5 + random.uniform());
+  });
+  const Events opened = of_type(watch_all(table), Type::opened);
+  REQUIRE(opened.size() == 1);
+  CHECK(first_of(opened[0]).variable == "basin");
+  CHECK(std::get<double>(first_of(opened[0]).observed) == Approx(9.3).margin(0.7));
 }
 
 TEST_CASE("A text's states predict a number") {
