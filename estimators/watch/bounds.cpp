@@ -3,13 +3,13 @@
 #include <functional>
 
 #include "estimators/watch/tail.h"
+#include "kernels/random.h"
 
 namespace shoal::watch {
 namespace {
 
 constexpr double kFewestRows = 2000;
-constexpr double kMostRows = 16384;  // That are remembered, unless they are healthy.
-constexpr std::uint64_t kRowsBetweenFades = 1024;
+
 constexpr std::size_t kOutliers = 3;  // The largest peaks may be those of a fault.
 
 // Shares of the signal's range: how closely the peaks must crowd, and the least scale of the tail past them.
@@ -53,12 +53,12 @@ float Bounds::bits_past(const Side& side, double value) const {
 
 void Bounds::end_block(double deviation, double resolution, Trust trust) {
   remembered_rows_ += kBlockRows;
-  const bool fades =
-      trust == Trust::ordinary && remembered_rows_ > kMostRows && rows_ % kRowsBetweenFades == 0;
+  if (trust == Trust::healthy) most_rows_ = std::max(most_rows_, remembered_rows_);
+  const bool fades = remembered_rows_ > most_rows_;
   if (fades) remembered_rows_ -= remembered_rows_ / kPeaks;
   for (Side* side : {&upper_, &lower_}) {
     if (rows_ == kBlockRows) side->peaks.fill(-HUGE_VALF);
-    if (fades) side->forget(rows_ / kRowsBetweenFades * 7 % kPeaks);  // Each rank in turn, in a mixed order.
+    if (fades) side->forget(Random::mix(rows_) % kPeaks);
     side->keep_peak();
   }
   if (remembered_rows_ < kFewestRows) return;

@@ -29,7 +29,7 @@ class Bounds {
   bool operator==(const Bounds&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(upper_, lower_, rows_, remembered_rows_);
+    archive(upper_, lower_, rows_, remembered_rows_, most_rows_);
   }
 
  private:
@@ -61,6 +61,7 @@ class Bounds {
   Side lower_;
   std::uint64_t rows_ = 0;
   double remembered_rows_ = 0;
+  double most_rows_ = 16384;  // Beyond these it forgets.
 };
 
 }  // namespace shoal::watch

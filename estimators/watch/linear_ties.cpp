@@ -70,10 +70,10 @@ void LinearTies::advance(std::span<const Reading> row, bool follows_on) {
 }
 
 // Signals that are missing together predict each other, which must not run away.
-void LinearTies::fill_in(std::size_t i) {
-  const Signal& signal = signals_[i];
-  const double reach = std::max(kFarOut * signal.deviation, std::abs(features_[i] - signal.mean));
-  features_[i] = std::clamp(signal.tie.fit.predict(features_), signal.mean - reach, signal.mean + reach);
+void LinearTies::fill_in(std::size_t signal) {
+  const Signal& own = signals_[signal];
+  const double reach = std::max(kFarOut * own.deviation, std::abs(features_[signal] - own.mean));
+  features_[signal] = std::clamp(own.tie.fit.predict(features_), own.mean - reach, own.mean + reach);
 }
 
 bool LinearTies::has_inputs(const Predictor& predictor) const {
@@ -85,12 +85,12 @@ bool LinearTies::is_predictable(std::size_t signal) const {
   return is_present(signal) && deviation(signal) > 0 && has_inputs(signals_[signal].tie);
 }
 
-Residuals LinearTies::residuals(std::size_t i) const {
-  const Signal& signal = signals_[i];
-  if (!is_present(i) || signal.deviation == 0) return {};
-  return {.level = static_cast<float>(signal.level),
-          .step = residual(i, signal.step),
-          .tie = residual(i, signal.tie)};
+Residuals LinearTies::residuals(std::size_t signal) const {
+  const Signal& own = signals_[signal];
+  if (!is_present(signal) || own.deviation == 0) return {};
+  return {.level = static_cast<float>(own.level),
+          .step = residual(signal, own.step),
+          .tie = residual(signal, own.tie)};
 }
 
 inline float LinearTies::residual(std::size_t signal, const Predictor& predictor) const {
@@ -156,25 +156,25 @@ void LinearTies::hold_back() {
   held_.hold(features_, farthest);
 }
 
-void LinearTies::refit(std::size_t i) {
-  Signal& signal = signals_[i];
-  signal.mean = covariance_.mean(i);
-  if (signal.resolution == 0) return;
-  const double least_deviation = std::max(kRoundingDeviation * signal.resolution, kFinestShare * spread(i));
-  signal.deviation = std::max(spread(i), least_deviation);
+void LinearTies::refit(std::size_t signal) {
+  Signal& own = signals_[signal];
+  own.mean = covariance_.mean(signal);
+  if (own.resolution == 0) return;
+  const double least_deviation = std::max(kRoundingDeviation * own.resolution, kFinestShare * spread(signal));
+  own.deviation = std::max(spread(signal), least_deviation);
 
   std::vector<std::uint32_t> own_past;
   std::vector<std::uint32_t> candidates;
   for (std::size_t lag = 0; lag < (rows_are_ordered() ? kLags : 1); ++lag) {
     for (std::size_t other = 0; other < width(); ++other) {
       const auto feature = static_cast<std::uint32_t>(lag * width() + other);
-      if (feature == i || signals_[other].learnt_rows < kMostlyPresent * learnt_rows_) continue;
+      if (feature == signal || signals_[other].learnt_rows < kMostlyPresent * learnt_rows_) continue;
       candidates.push_back(feature);
-      if (other == i) own_past.push_back(feature);
+      if (other == signal) own_past.push_back(feature);
     }
   }
-  signal.step = select(i, own_past, least_deviation);
-  signal.tie = select(i, candidates, least_deviation);
+  own.step = select(signal, own_past, least_deviation);
+  own.tie = select(signal, candidates, least_deviation);
 }
 
 LinearTies::Predictor LinearTies::select(std::size_t signal, std::span<const std::uint32_t> candidates,

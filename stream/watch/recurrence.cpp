@@ -36,6 +36,7 @@ bool Recurrence::is_habit(const std::string& variable, std::uint64_t began, std:
   const auto found = pasts_.find(variable);
   if (found == pasts_.end()) return false;
   const Past& past = found->second;
+  // Over 2 means three, none of them long ago.
   if (rows >= kLongRows && faded(past.long_ones, past.onsets.back(), began) > 2) return true;
 
   const auto rows_since = [&](std::uint64_t onset) {

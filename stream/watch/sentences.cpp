@@ -22,6 +22,7 @@ std::string figure(double number, double other) {
     return fmt::format("{:.3g}", number);
   if (number == std::round(number)) return fmt::format("{:.0f}", number);
   const double gap = std::abs(number - other);
+  // Beside a much larger figure, a tiny one is as good as 0.
   double last_digit = std::max(size, std::min(std::abs(other), 1.0) / 10) / 100;
   if (gap > 0) last_digit = std::min(last_digit, gap / 10);
   const int decimals = std::clamp(-static_cast<int>(std::floor(std::log10(last_digit))), 0, 9);
@@ -40,8 +41,10 @@ std::string spelled(const SuspectValue& value, const SuspectValue& other) {
 std::string listed(std::span<const std::string> names) {
   const std::size_t named = std::min(names.size(), kMostNamed);
   std::string text;
-  for (std::size_t i = 0; i < named; ++i)
-    text += (i == 0 ? "" : i + 1 == names.size() ? " and " : ", ") + printable(names[i]);
+  for (std::size_t i = 0; i < named; ++i) {
+    if (i > 0) text += i + 1 == names.size() ? " and " : ", ";
+    text += printable(names[i]);
+  }
   return named == names.size() ? text : fmt::format("{} and {} more", text, names.size() - named);
 }
 

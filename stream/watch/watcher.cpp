@@ -38,7 +38,7 @@ void Watcher::add(const Snapshot& snapshot, const Moment& now, bool follows_on, 
   if (!options.adapt) return;
   if (bits) calibration_.learn(*bits);
   if (!incidents_.open().empty()) train_successor(snapshot, follows_on);
-  if (successor_ && successor_->rows == kRowsOfNewNormal) adopt_successor(events);
+  if (successor_ && successor_->rows() == kRowsOfNewNormal) adopt_successor(events);
 }
 
 void Watcher::follow_incidents(double offset, const WatchOptions& options, std::vector<WatchEvent>& events) {
@@ -66,18 +66,15 @@ void Watcher::train_successor(const Snapshot& snapshot, bool follows_on) {
   if (incidents.front().rows() > kMostRowsOfNews)
     settled = std::max(settled, incidents.front().rows() - kMostRowsOfNews);
   if (settled < kRowsToSettle) {
-    if (successor_) successor_->was_paused = true;
+    if (successor_) successor_->skip();
     return;
   }
-  if (settled == kRowsToSettle || !successor_) successor_.emplace(Successor{});
-  const bool is_unbroken = !std::exchange(successor_->was_paused, false) && follows_on;
-  successor_->baseline.observe(snapshot, {.follows_on = is_unbroken, .judging = false, .learning = true});
-  successor_->baseline.learn(Trust::healthy, true);
-  ++successor_->rows;
+  if (settled == kRowsToSettle || !successor_) successor_.emplace();
+  successor_->learn(snapshot, follows_on);
 }
 
 void Watcher::adopt_successor(std::vector<WatchEvent>& events) {
-  watch::Baseline& successor = successor_->baseline;
+  watch::Baseline& successor = successor_->baseline();
 
   Names changed;
   for (const OpenIncident& ended : incidents_.end_lasting(kRowsToSettle)) {
@@ -118,7 +115,7 @@ const Incident* Watcher::open_incident() const {
 
 std::size_t Watcher::bytes() const {
   return sizeof(Watcher) + baseline_.bytes() + timeline_.bytes() + incidents_.bytes() +
-         (successor_ ? successor_->baseline.bytes() : 0);
+         (successor_ ? successor_->bytes() : 0);
 }
 
 }  // namespace shoal

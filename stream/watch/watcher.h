@@ -13,6 +13,7 @@
 #include "stream/watch/incident.h"
 #include "stream/watch/incident_tracker.h"
 #include "stream/watch/options.h"
+#include "stream/watch/successor.h"
 #include "stream/watch/timeline.h"
 
 namespace shoal {
@@ -50,19 +51,6 @@ class Watcher {
   }
 
  private:
-  // Learns from incidents that have settled, in case they are here to stay.
-  struct Successor {
-    watch::Baseline baseline;
-    std::uint64_t rows = 0;
-    bool was_paused = false;
-
-    bool operator==(const Successor&) const = default;
-    template <class Archive>
-    void serialize(Archive& archive) {
-      archive(baseline, rows, was_paused);
-    }
-  };
-
   void follow_incidents(double offset, const WatchOptions& options, std::vector<WatchEvent>& events);
   void train_successor(const Snapshot& snapshot, bool follows_on);
   void adopt_successor(std::vector<WatchEvent>& events);
@@ -71,7 +59,7 @@ class Watcher {
   watch::ScoreCalibration calibration_;
   watch::Timeline timeline_;
   watch::IncidentTracker incidents_;
-  std::optional<Successor> successor_;
+  std::optional<watch::Successor> successor_;
   std::optional<double> score_;
 };
 
