@@ -40,8 +40,9 @@ double ScoreCalibration::offset(double alarm_bits) const {
   const double beyond = alarm_bits - std::log2(kBlockRows / kRareShare);
   const double reached = rare_level_ + slope_ * beyond;
   const double credence = histogram_.peaks() / (histogram_.peaks() + kPriorBlocks);
-  return kMargin * std::max(0.0, beyond) +
-         credence * std::clamp(reached - alarm_bits, -kMostLowered, kMostRaised);
+  const double correction = std::clamp(reached - alarm_bits, -kMostLowered, kMostRaised);
+  // A short record has not met the heaviest tails yet, so it is slower to lower the bar than to raise it.
+  return kMargin * std::max(0.0, beyond) + correction * (correction < 0 ? credence * credence : credence);
 }
 
 }  // namespace shoal::watch

@@ -20,7 +20,10 @@ constexpr std::array<float, 8> kUnits{0.8, 0.35, 2.2, 1.4, 8, 2.3, 2.3, 2.3};
 constexpr float kClip = 6;            // Deviations. One spike must not pass for a lasting fault.
 constexpr float kTiny = 1e-20;        // Keeps a decaying average off the subnormal numbers, which are slow.
 constexpr float kCeilingBits = 16.5;  // Just over what keeps an incident open.
-constexpr float kFading = 0.5;    // Share of a slow average, under which the fast one says that it is over.
+constexpr float kFading = 0.5;  // Share of a slow average, under which the fast one says that it is over.
+constexpr float kTableHeadroom = 6;  // A noisy tie that is lost still holds by luck for rows on end.
+// By Ville's inequality a table's sum passes b once in 2^b. A fit to its lumpy peaks can promise much less.
+constexpr float kSteepestTable = std::numbers::ln2_v<float>;
 constexpr float kSpikeBits = 16;  // Beyond the threshold: the most that is learnt of a spike.
 
 // One peak is taken from each block, so that the tails count excursions rather than their rows.
@@ -115,9 +118,11 @@ void Surprise::fit_tails() {
     const Tail fit = fit_tail(histograms_[s]);
     thresholds_[s] = fit.threshold * kUnits[s];
     slopes_[s] = 1 / (fit.scale * kUnits[s]);
+    if (s == kTable) slopes_[s] = std::min(slopes_[s], kSteepestTable);
     shapes_[s] = fit.shape;
     ceilings_[s] = tail(s).value_at(kCeilingBits - base_bits_);
   }
+  ceilings_[kTable] += kTableHeadroom;
 }
 
 }  // namespace shoal::watch
