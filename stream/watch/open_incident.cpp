@@ -36,6 +36,7 @@ constexpr double kLastingShare = 0.2;
 constexpr double kMajorWeight = 10;  // Deviations.
 constexpr double kCriticalWeight = 100;
 constexpr double kMuchWorse = 4;
+constexpr std::uint64_t kMuchWider = 2;
 constexpr double kClearLead = 1.5;
 constexpr std::uint64_t kRowsBetweenNews = 5;
 
@@ -135,7 +136,9 @@ WatchEvent OpenIncident::event(WatchEvent::Type type, const Moment& now, std::st
 bool OpenIncident::has_news() const {
   if (rows_without_news() < kRowsBetweenNews) return false;
   const Record& first = first_record();
-  return incident_.severity > announced_.severity || first.weight > kMuchWorse * announced_.weight ||
+  const bool has_spread = incident_.suspects.size() >= kMuchWider * (announced_.suspects + 1);
+  return has_spread || incident_.severity > announced_.severity ||
+         first.weight > kMuchWorse * announced_.weight ||
          first.blame > kClearLead * records_.at(announced_.first_suspect).blame;
 }
 
@@ -143,6 +146,7 @@ void OpenIncident::mark_announced() {
   announced_ = {.row = rows_,
                 .first_suspect = first_record().worst.variable,
                 .weight = first_record().worst_weight,
+                .suspects = incident_.suspects.size(),
                 .severity = incident_.severity};
 }
 

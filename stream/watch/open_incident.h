@@ -28,7 +28,7 @@ class OpenIncident {
 
   const Incident& incident() const { return incident_; }
   WatchEvent event(WatchEvent::Type type, const Moment& now, std::string message) const;
-  // Whether it has got worse, or its first suspect has changed, since it was last announced.
+  // Whether it has got worse or spread, or its first suspect has changed, since it was last announced.
   bool has_news() const;
   bool is_over() const;
   // Whether a further signal has joined it lately.
@@ -76,12 +76,13 @@ class OpenIncident {
     std::uint64_t row = 0;
     std::string first_suspect;
     double weight = 0;
+    std::uint64_t suspects = 0;
     Severity severity = Severity::minor;
 
     bool operator==(const Announcement&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(row, first_suspect, weight, severity);
+      archive(row, first_suspect, weight, suspects, severity);
     }
   };
 

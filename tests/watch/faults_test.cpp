@@ -192,6 +192,18 @@ TEST_CASE("An incident is updated when it gets much worse, and once more if the 
   CHECK(watcher.issue_id() == "i2");
 }
 
+TEST_CASE("An incident is updated when it spreads") {
+  Table table = groups(24, 1100, 1);
+  table.move("v0", 1000, 100, 500);
+  for (const char* name : {"v1", "v7", "v13", "v19", "v2", "v8", "v14", "v20"})
+    table.move(name, 1020, 80, 20);
+  const Events events = watch_all(table);
+  REQUIRE(events.size() == 2);
+  CHECK(events[1].type == Type::updated);
+  CHECK(events[1].raised.snapshot == 1020);
+  CHECK(first_of(events[1]).variable == "v0");
+}
+
 TEST_CASE("A dead sensor does not hide an unrelated fault") {
   Table table = healthy();
   table.set("latency", kOnset, 600, NAN);
