@@ -45,7 +45,7 @@ Panel::Panel(std::span<const Series> first_rows, const std::vector<bool>& follow
     symbols_.learn();
   }
   linear_.flush();
-  for (std::size_t i = 0; i < width(); ++i) linear_.refit(i);
+  for (std::size_t i = 0; i < width(); ++i) refit(i);
 
   for (std::size_t index = 0; index < follows_on.size(); ++index) {
     const bool follows = read(index);
@@ -81,7 +81,7 @@ void Panel::learn(Trust trust) {
 
   const auto rows = static_cast<double>(++learnt_rows_);
   take_turns(linear_turns_, width(), std::min(kLinearGrowth * rows, kMostRowsPerLinearFit),
-             [&](std::size_t signal) { linear_.refit(signal); });
+             [&](std::size_t signal) { refit(signal); });
   // The search for a table's parents is quadratic in the width, so a wide panel takes longer over it.
   const double least_rows = static_cast<double>(width() * width()) / 4;
   take_turns(symbol_turns_, width(), std::clamp(rows, least_rows, kMostRowsPerSymbolFit),
@@ -103,10 +103,15 @@ void Panel::hold_back() {
   for (Surprise& surprise : surprises_) surprise.learn_spike();
 }
 
+void Panel::refit(std::size_t signal) {
+  linear_.refit(signal);
+  surprises_[signal].set_lumpy(linear_.resolution(signal) > linear_.deviation(signal));
+}
+
 void Panel::refit_all() {
   linear_.flush();
   for (std::size_t i = 0; i < width(); ++i) {
-    linear_.refit(i);
+    refit(i);
     symbols_.refit(i);
     surprises_[i].fit_tails();
   }

@@ -33,7 +33,7 @@ class Panel {
 
   // Forgets the evidence of an incident that is over.
   void restart(std::size_t signal) { surprises_[signal].restart(); }
-  void refit(std::size_t signal) { linear_.refit(signal); }
+  void refit(std::size_t signal);
   // Takes over the tails that another panel has learnt.
   void adopt(std::size_t signal, const Surprise& surprise) {
     surprises_[signal] = surprise;

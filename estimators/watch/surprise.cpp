@@ -115,7 +115,7 @@ void Surprise::fit_tails() {
   const float peaks = histograms_.front().peaks();
   base_bits_ = std::log2(std::max(kBlockRows * peaks / peaks_in_tail(peaks), 1.0F));
   for (std::size_t s = 0; s < kStatistics; ++s) {
-    const Tail fit = fit_tail(histograms_[s]);
+    const Tail fit = fit_tail(histograms_[s], is_lumpy_);
     thresholds_[s] = fit.threshold * kUnits[s];
     slopes_[s] = 1 / (fit.scale * kUnits[s]);
     if (s == kTable) slopes_[s] = std::min(slopes_[s], kSteepestTable);

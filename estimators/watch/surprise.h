@@ -31,6 +31,8 @@ class Surprise {
   // end taken for a habit.
   void learn_spike();
   void fit_tails();
+  // As for fit_tail().
+  void set_lumpy(bool is_lumpy) { is_lumpy_ = is_lumpy; }
   // Forgets the evidence of an incident that is over.
   void restart() { averages_ = fresh_averages_ = {}; }
 
@@ -38,7 +40,7 @@ class Surprise {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(averages_, fresh_averages_, ceilings_, statistics_, peaks_, thresholds_, slopes_, shapes_, bits_,
-            bound_bits_, base_bits_, remembered_peaks_, rows_, histograms_);
+            bound_bits_, base_bits_, remembered_peaks_, is_lumpy_, rows_, histograms_);
   }
 
  private:
@@ -71,6 +73,7 @@ class Surprise {
   float bound_bits_ = 0;
   float base_bits_ = 0;  // At a threshold.
   float remembered_peaks_ = 1024;
+  bool is_lumpy_ = false;
   std::uint64_t rows_ = 0;
   std::array<PeakHistogram, kStatistics> histograms_{};
 };

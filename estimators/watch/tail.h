@@ -21,7 +21,8 @@ struct Tail {
 float peaks_in_tail(float peaks);
 
 // From three quantiles, so that the odd fault among the peaks does no harm. They must be scaled so that
-// normal noise would give a threshold of about 1, which is the least that is returned.
-Tail fit_tail(const PeakHistogram& histogram);
+// normal noise would give a threshold of about 1, which is the least that is returned. `is_lumpy`: the signal
+// moves in steps as large as its spread, like a switch.
+Tail fit_tail(const PeakHistogram& histogram, bool is_lumpy);
 
 }  // namespace shoal::watch

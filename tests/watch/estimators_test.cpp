@@ -66,7 +66,7 @@ TEST_CASE("A fitted tail extrapolates exponential and Pareto peaks, ten bits pas
   const auto quantile = [&](double share) { return is_heavy ? std::pow(share, -0.3) : 1 - std::log(share); };
   PeakHistogram histogram;
   for (int i = 0; i < 1000; ++i) histogram.add(static_cast<float>(quantile((i + 0.5) / 1000)));
-  const watch::Tail tail = fit_tail(histogram);
+  const watch::Tail tail = fit_tail(histogram, false);
   const double share = watch::peaks_in_tail(1000) / 1000;
   CHECK(tail.threshold == Approx(quantile(share)).epsilon(0.02));
   const auto far = static_cast<float>(quantile(share / 1024));
