@@ -6,9 +6,9 @@
 namespace shoal::watch {
 namespace {
 
-constexpr float kMostTerms = 12;
-constexpr float kLeastGain =
-    0.01;  // Share of the residual variance. Less is not worth depending on a signal.
+// Eight did worse on the ASD servers, and twenty hardly better anywhere.
+constexpr std::size_t kMostTerms = 12;
+
 constexpr double kCollinear = 1e-5;  // Share of a candidate's variance, below which the rest is rounding.
 
 // A chosen candidate, made orthogonal to those before it: a column of a Cholesky factor.
@@ -25,7 +25,7 @@ Regression select_regression(const Covariance& covariance, std::size_t target,
   const std::size_t count = candidates.size();
   const double rows = covariance.weight();
   const double penalty = 2 * std::log(static_cast<double>(count) + 1) + 4;
-  const double least_share = std::max<double>(kLeastGain, -std::expm1(-penalty / rows));
+  const double least_share = -std::expm1(-penalty / rows);
 
   // What the chosen candidates leave of each variance, and of each covariance with the target.
   double residual = covariance(target, target);
@@ -38,8 +38,9 @@ Regression select_regression(const Covariance& covariance, std::size_t target,
     least_variances[c] = std::max(kCollinear * variances[c], 1e-30);
   }
 
+  const double close_enough = least_deviation * least_deviation / 10;
   std::vector<Direction> chosen;
-  while (chosen.size() < kMostTerms && residual > 0.1 * least_deviation * least_deviation) {
+  while (chosen.size() < kMostTerms && residual > close_enough) {
     std::size_t best = count;
     double best_gain = least_share * residual;
     for (std::size_t c = 0; c < count; ++c) {
