@@ -53,7 +53,7 @@ std::vector<Setting> declare_settings(Settings& s) {
              "Whether `serve`, and `analyze` with a `window.size`, score each snapshot and raise "
              "[incidents](watching.md)."),
       scalar("watch.false_alarm_every", s.watch.options.false_alarm_every,
-             between<std::uint64_t>(100, 1'000'000'000'000),
+             between<std::uint64_t>(1000, 1'000'000'000'000),
              "The sensitivity: healthy data should raise an incident no more than about once in so many "
              "snapshots."),
       names("watch.normal", s.watch.normal, "a list of files", "none",

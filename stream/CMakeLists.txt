@@ -55,7 +55,6 @@ add_library(shoal_core STATIC
   track/structure_watch.cpp
   window/sliding_window.cpp
   window/window.cpp)
-target_sources(shoal_core PRIVATE watch/silence.cpp)
 add_subdirectory(watch)
 target_link_libraries(shoal_core
   PUBLIC fmt::fmt shoal_estimators

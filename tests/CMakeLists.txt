@@ -11,6 +11,7 @@ endfunction()
 
 add_subdirectory(kernels)
 add_subdirectory(estimators)
+add_subdirectory(watch)
 add_subdirectory(benchmarks)
 add_subdirectory(fuzz)
 
