@@ -65,6 +65,7 @@ class Partition {
   Offset position() const { return position_; }  // The next offset to take.
   const Journal& journal() const { return journal_; }
   bool has_output() const { return staged_ || outbox_.bytes() > 0; }
+  bool has_unanalysed() const { return window_bytes_ > 0; }
   std::size_t unstaged_bytes() const { return unwritten_bytes_ + outbox_.bytes(); }
   // Of snapshots that wait behind a window, and of output and state that are not committed.
   std::size_t bytes_in_hand() const {

@@ -18,7 +18,8 @@ SCHEMAS = ROOT / "schemas"
 BUILD = Path(os.environ.get("SHOAL_BUILD", ROOT / "build"))
 SHOAL = BUILD / "shoal"
 EVENT_TYPES = {
-    "appeared", "dissolved", "changed", "shifted", "flow_appeared", "flow_vanished", "flow_reversed"
+    "appeared", "dissolved", "changed", "shifted", "flow_appeared", "flow_vanished", "flow_reversed",
+    "incident_opened", "incident_updated", "incident_closed"
 }
 
 

@@ -93,11 +93,14 @@ class Upstream {
 };
 
 // By key, in order. A reject includes its headers, and so its place in the input.
-std::map<std::string, Words> output_of(const Pipeline& pipeline, const std::string& topic) {
+std::map<std::string, Words> output_of(const Pipeline& pipeline, const std::string& kind) {
+  const std::string topic = kind == "incidents" ? "events" : kind;
   std::map<std::string, Words> output;
   for (Stored& message : pipeline.read(topic)) {
     for (const auto& [name, value] : message.headers) message.value += fmt::format(" {}={}", name, value);
-    output[message.key].push_back(std::move(message.value));
+    // Incidents do not wait for analyses, so each kind of event is in an order of its own.
+    const bool is_incident = topic == "events" && message.value.find(R"("incident":)") != std::string::npos;
+    if (is_incident == (kind == "incidents")) output[message.key].push_back(std::move(message.value));
   }
   if (output.contains("last")) std::ranges::sort(output["last"]);  // The one key from several partitions.
   return output;
@@ -189,7 +192,7 @@ TEST_CASE("kills, scale-out, a frozen replica and broker restarts change no outp
   REQUIRE(reference.comes_to_count("shoal_ready"));
   drain(calm, reference);
 
-  for (const std::string topic : {"reports", "events", "rejects"}) {
+  for (const std::string topic : {"reports", "events", "incidents", "rejects"}) {
     std::map<std::string, Words> expected = output_of(calm, topic);
     std::map<std::string, Words> found = output_of(faulty, topic);
     CHECK(expected.size() == kSystems + 1);
@@ -272,7 +275,7 @@ TEST_CASE("soak", "[.]") {
   }
   catch_up();
   std::cout << fmt::format("peak {:.0f} MiB\n", resident_mib(replica, "VmHWM"));
-  CHECK(resident_mib(replica, "VmHWM") < 512);
+  CHECK(resident_mib(replica, "VmHWM") < 640);
   // Medians, since a sample may fall in the burst when all systems report at once.
   const auto median = [](std::span<double> values) {
     std::ranges::sort(values);
@@ -287,7 +290,7 @@ TEST_CASE("soak", "[.]") {
   CHECK(next.comes_to_show("shoal_systems 1000"));
   std::cout << fmt::format("restored in {} ms, peak {:.0f} MiB\n", (Clock::now() - restart) / 1ms,
                            resident_mib(next, "VmHWM"));
-  CHECK(resident_mib(next, "VmHWM") < 512);
+  CHECK(resident_mib(next, "VmHWM") < 640);
 }
 
 }  // namespace

@@ -222,7 +222,7 @@ TEST_CASE("each window's networks are published, and the fleet view outlives its
     Process shoal(
         with_settings({"matrix", scratch.write("east.csv", east.csv), "--measure", measure}, settings));
     REQUIRE(shoal.wait() == 0);
-    CHECK(nets.by_key(measure)["east"] == lines_of(shoal.output()));
+    CHECK(undated(nets.by_key(measure)["east"]) == lines_of(shoal.output()));
   }
 
   // This one never makes a window of the first two.

@@ -82,7 +82,7 @@ Words analyze(const std::string& system, const Rows& rows, const Words& settings
 }
 
 Words undated(Words messages) {
-  const std::regex dated(R"re(("(time|\w+_at|delay_seconds)":)("[^"]*"|[-+.e\d]+))re");
+  const std::regex dated(R"re(("(time|\w+_at|\w+_seconds)":)("[^"]*"|[-+.e\d]+))re");
   for (std::string& message : messages) message = std::regex_replace(message, dated, "$1null");
   return messages;
 }

@@ -20,7 +20,7 @@ struct Kafka {
   Producer producer{{.brokers = broker.address(), .properties = {{"message.max.bytes", "3000000"}}}, {}};
 
   Kafka() {
-    for (const char* topic : {"shoal.snapshots", "shoal.reports", "shoal.rejects"})
+    for (const char* topic : {"shoal.snapshots", "shoal.reports", "shoal.events", "shoal.rejects"})
       broker.create_topic(topic, 1);
   }
 
@@ -143,7 +143,7 @@ TEST_CASE("an outage of the schema registry is waited out, and rejects nothing")
   CHECK(read_topic(kafka.broker.address(), "shoal.rejects").empty());
 }
 
-TEST_CASE("one system's search that is too large stops no other, and a long analysis delays no stop") {
+TEST_CASE("one system's search that is too large stops no other, and a long analysis delays no incident or stop") {
   const auto system_of = [](int width, unsigned seed) {
     std::mt19937 random(seed);
     std::string json;
@@ -154,16 +154,16 @@ TEST_CASE("one system's search that is too large stops no other, and a long anal
   for (unsigned row = 0; row < 300; ++row) kafka.send("wide", system_of(300, row));
   for (unsigned row = 0; row < 300; ++row) kafka.send("narrow", system_of(3, row));
   for (unsigned row = 0; row < 6000; ++row) kafka.send("slow", system_of(36, row));
+  for (unsigned row = 0; row < 10; ++row) kafka.send("slow", R"({"v1": 800})");
   kafka.producer.flush(std::chrono::seconds(60));
 
   Server server(kafka, {"window.size=300", "window.hop=2", "threads=1", "backend=cpu",
                         "structure={search: bounded, max_size: 5, alpha: 0.001}"});
   CHECK(server.comes_to_show("shoal_analysis_failures_total 1"));
   CHECK(server.comes_to_answer("/metrics", R"(shoal_groups{partition="0",system="narrow")"));
-  CHECK(server.comes_to_show("shoal_input_paused 1"));
-  CHECK(server.metric("shoal_snapshots_total") < 6600);
-  CHECK(server.metric(R"(shoal_consumer_lag_messages{partition="0",topic="shoal.snapshots"})") > 0);
-  CHECK(server.stop() == 0);  // With a backlog of messages already fetched.
+  CHECK(server.comes_to_show(R"(shoal_events_total{type="incident_opened"} 1)"));
+  CHECK(server.metric("shoal_reports_total") < 1000);  // Of nearly 3,000.
+  CHECK(server.stop() == 0);
   CHECK(kafka.reports("narrow").size() == 1);
   CHECK_THAT(server.errors(), ContainsSubstring(R"(no report for system "wide")"));
 }

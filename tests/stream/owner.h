@@ -69,6 +69,7 @@ struct Owner {
   Settings settings;
   Metrics metrics;
   Analyser analyser{settings, metrics, kNever};
+  NormalHistory normal{settings, NormalHistory::Systems::by_key, [](const std::string& /*warning*/) {}};
   SharedInput shared;
   Partition partition{{"in", 0}, log.restore(shared), shared};
 
@@ -81,7 +82,7 @@ struct Owner {
                 {"shoal.reports", 100'000},
                 {"shoal.events", 100'000},
                 {"shoal.rejects", 100'000}},
-               analyser) {}
+               analyser, normal) {}
 
   std::optional<NotNow> take(const std::string& key, const std::string& value) {
     return partition.take({.topic = "in", .offset = partition.position(), .key = key, .value = value});
@@ -100,7 +101,11 @@ struct Owner {
         log.state.push_back(message);
         continue;
       }
-      std::string& text = log.output[message.topic + ' ' + message.key].emplace_back(*message.value);
+      // Incidents do not wait for analyses, so each kind of event is in an order of its own.
+      const bool is_incident =
+          message.topic == "shoal.events" && message.value->find(R"("incident":)") != std::string::npos;
+      const std::string kind = is_incident ? "incidents" : message.topic;
+      std::string& text = log.output[kind + ' ' + message.key].emplace_back(*message.value);
       for (const auto& [name, value] : message.headers) text += ' ' + value;
     }
     for (const auto& [tally, count] : batch->counts.tallies) log.counts.tallies[tally] += count;
@@ -109,8 +114,10 @@ struct Owner {
   }
 
   void finish() {
-    while (analyser.pending() > 0) analyser.wait_for_one(std::chrono::milliseconds(10));
-    partition.collect();
+    do {
+      while (analyser.pending() > 0) analyser.wait_for_one(std::chrono::milliseconds(10));
+      partition.collect();
+    } while (partition.has_unanalysed());
     commit();
   }
 

@@ -63,6 +63,33 @@ TEST_CASE("a copy of the state cuts the same windows") {
   CHECK(copy.output.windows.back().observations.frame == original.output.windows.back().observations.frame);
 }
 
+TEST_CASE("windows are the same however late they are cut, while variables come and go") {
+  const unsigned seed = GENERATE(1, 2, 3, 4);
+  std::mt19937 random(seed);
+  const WindowSettings window{.size = 20, .hop = seed == 4 ? 33 : 3 * seed};
+  Feed prompt(window);
+  Feed late(window);
+  late.cuts_at_once = false;
+  for (int row = 0; row < 600; ++row) {
+    const std::string json =
+        fmt::format(R"({{"time":{},"run":{},"a":{},"guest{}":{}}})", 1'700'000'000 + row + row / 170 * 50,
+                    row / 90, random() % 3, row / 35 % 3, random() % 100);
+    prompt.add(json);
+    late.add(json);
+    if (random() % 70 == 0) late.cut_due();
+  }
+  late.cut_due();
+  REQUIRE(late.output.windows.size() == prompt.output.windows.size());
+  for (std::size_t i = 0; i < late.output.windows.size(); ++i) {
+    const CodedWindow& found = late.output.windows[i];
+    const CodedWindow& expected = prompt.output.windows[i];
+    REQUIRE(found.summary == expected.summary);
+    REQUIRE(found.observations.frame == expected.observations.frame);
+    REQUIRE(found.observations.breaks == expected.observations.breaks);
+  }
+  CHECK(late.output.events == prompt.output.events);
+}
+
 TEST_CASE("variables are in natural order, whatever the order of keys") {
   Feed feed({.size = 3, .hop = 1});
   for (const char* row : {R"({"v10":1,"v2":5})", R"({"v2":6,"v10":1})", R"({"v10":0,"v2":6})"}) feed.add(row);

@@ -207,11 +207,10 @@ TEST_CASE("whole columns give the windows that their rows give") {
     columns[1].values.push_back(Value::number(row > 6));
     times.push_back(row * kSecond);
   }
+  SystemStream stream;
+  REQUIRE(stream.add(columns, times, options, {}).ok());
   std::vector<Window> windows;
-  REQUIRE(SystemStream()
-              .add(columns, times, options,
-                   {.window = [&](Window window) { windows.push_back(std::move(window)); }})
-              .ok());
+  while (stream.has_due()) windows.push_back(stream.cut(options));
   REQUIRE(windows.size() == 2);
   CHECK(windows[1].signals.at(1).values ==
         std::vector(columns[0].values.begin() + 4, columns[0].values.end()));

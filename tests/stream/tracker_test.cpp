@@ -45,10 +45,9 @@ class Story {
       for (std::size_t i = 0; i < values.size(); ++i) {
         snapshot.push_back({std::string_view("abcdef").substr(i, 1), Value::number(values[i])});
       }
-      MonitorOutput output;
-      REQUIRE(monitor_.add({"plant", {}, snapshot}, options, output).ok());
-      if (output.windows.empty()) continue;
-      const CodedWindow& window = output.windows.front();
+      REQUIRE(monitor_.add({"plant", {}, snapshot}, options, watch_events).ok());
+      if (!monitor_.has_due()) continue;
+      const MonitoredWindow window = monitor_.cut(options);
       Report& report = reports.emplace_back(make_report("plant", window, settings.analysis, context));
       tracker_.follow(report, window, track_options(settings));
       for (const Event& event : report.events) {
@@ -59,6 +58,12 @@ class Story {
     }
   }
 
+    std::vector<WatchEvent> shifts() const {
+    std::vector<WatchEvent> found = watch_events;
+    std::erase_if(found, [](const WatchEvent& event) { return event.type != WatchEvent::Type::shifted; });
+    return found;
+  }
+
   Settings settings;
   Random random{1};
   std::size_t row = 0;
@@ -66,6 +71,7 @@ class Story {
   std::vector<Report> reports;
   std::vector<Event> events;
   std::vector<std::string> sentences;
+  std::vector<WatchEvent> watch_events;
 
  private:
   Monitor monitor_;
@@ -137,13 +143,15 @@ TEST_CASE("a group's end is announced though a signal joins just before it") {
   CHECK(story.events[0].before > 0.35);  // Half of the true tie.
 }
 
-TEST_CASE("a late signal is watched too, and a second step is not lost") {
+TEST_CASE("a late signal is watched too, and its new normal is that after its second step") {
   Story story(40);
   story.tell([&](Story::Values& v, bool changed) {
     v[a] = story.row < 430 ? NAN : story.bell() + (changed ? 5 : 0) + (story.row > kChange + 250 ? 50 : 0);
   });
-  REQUIRE(story.events.size() == 2);
-  CHECK(story.events[1].signals.at(0).after.value_or(Moments{}).mean == Approx(55).margin(1));
+  CHECK(story.events.empty());
+  CHECK(story.watch_events.at(0).raised.snapshot - kChange < 5);
+  REQUIRE(story.shifts().size() == 1);
+  CHECK(story.shifts()[0].signals.at(0).after.value_or(Moments{}).mean == Approx(55).margin(1));
 }
 
 TEST_CASE("a slow sensor that fails to noise leaves its group") {
@@ -230,8 +238,7 @@ TEST_CASE("signals that shift together make one event, with their levels") {
     v[d] = story.bell() + (story.row == 700 ? 1e6 : 0);  // A spike is no shift.
   });
   Names shifted;
-  for (const Event& event : story.events) {
-    CHECK(event.type == EventType::shifted);
+  for (const WatchEvent& event : story.shifts()) {
     CHECK_FALSE(overlap(shifted, event.variables));
     shifted = united(shifted, event.variables);
     for (const SignalShift& signal : event.signals) {
@@ -241,18 +248,17 @@ TEST_CASE("signals that shift together make one event, with their levels") {
     }
   }
   CHECK(shifted == Names{"a", "b", "c"});
-  CHECK(story.events.size() <= 2);
+  CHECK(story.events.empty());
 }
 
-TEST_CASE("a sensor that sticks shifts, and leaves its group") {
+TEST_CASE("a sensor that sticks is an incident, and leaves its group") {
   Story story;
   story.tell([&](Story::Values& v, bool changed) {
     v[a] = story.bell();
     v[b] = changed ? story.last[b] : v[a] + story.bell() / 4;
   });
-  REQUIRE(story.events.size() == 2);
-  CHECK(story.events[0].variables == Names{"b"});
-  CHECK(story.sentences[1] == "a and b have stopped moving together.");
+  CHECK(story.watch_events.at(0).variables.at(0) == "b");
+  CHECK(story.sentences == Sentences{"a and b have stopped moving together."});
 }
 
 TEST_CASE("a group whose pattern flips has shifted") {

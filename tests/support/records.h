@@ -20,12 +20,19 @@ inline Settings settings_of(const std::vector<std::string>& assignments) {
 struct Monitored {
   explicit Monitored(const std::vector<std::string>& assignments = {}) : settings(settings_of(assignments)) {}
 
-  Status offer(const Record& record) { return monitor.add(record, monitor_options(settings), output); }
+  Status offer(const Record& record) {
+    const Status status = monitor.add(record, monitor_options(settings), output.events);
+    if (cuts_at_once) cut_due();
+    return status;
+  }
+  void cut_due() {
+    while (monitor.has_due()) output.windows.push_back(monitor.cut(monitor_options(settings)));
+  }
   void add(const Record& record) { require(offer(record)); }
   // The only window, where windows have no size.
   const CodedWindow& whole() {
-    require(monitor.finish(monitor_options(settings), output));
-    return output.windows.at(0);
+    require(monitor.finish(monitor_options(settings), output.events));
+    return output.windows.emplace_back(monitor.cut(monitor_options(settings)));
   }
 
   static void require(const Status& status) {
@@ -34,7 +41,11 @@ struct Monitored {
 
   Settings settings;
   Monitor monitor;
-  MonitorOutput output;
+  bool cuts_at_once = true;
+  struct {
+    std::vector<MonitoredWindow> windows;
+    std::vector<WatchEvent> events;
+  } output;
 };
 
 // Such as `a=1.5 b='open' c=?`, where c is missing.
