@@ -17,7 +17,8 @@ constexpr std::array<float, 8> kHighest{kHuge, kHuge, kHuge, kHuge, 64, kHuge, k
 // A little under the threshold that each has for normal noise.
 constexpr std::array<float, 8> kUnits{0.8, 0.35, 2.2, 1.4, 8, 2.3, 2.3, 2.3};
 
-constexpr float kClip = 6;            // Deviations. One spike must not pass for a lasting fault.
+constexpr float kClip = 6;  // Deviations. One spike must not pass for a lasting fault.
+constexpr float kGross = 12;
 constexpr float kTiny = 1e-20;        // Keeps a decaying average off the subnormal numbers, which are slow.
 constexpr float kCeilingBits = 16.5;  // Just over what keeps an incident open.
 constexpr float kFading = 0.5;  // Share of a slow average, under which the fast one says that it is over.
@@ -42,6 +43,8 @@ float within(float value, float lowest, float highest) {
 
 void Surprise::observe(const Residuals& residuals, float table_evidence, float bound_bits) {
   const float tie = within(residuals.tie, -kClip, kClip);
+  // A gross fault that ends at once is over, whatever it left in the averages.
+  if (statistics_[kTie] > kGross && std::abs(tie) < kClip) std::fill_n(fresh_averages_.begin(), kTable, 0);
   const Statistics inputs{
       tie, tie, tie * tie, tie * tie, table_evidence, residuals.level, residuals.step, residuals.tie};
   for (std::size_t s = 0; s < kStatistics; ++s) {

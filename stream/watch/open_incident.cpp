@@ -29,8 +29,9 @@ constexpr double kClearlyWorse = 1.25;
 constexpr double kWeightRate = 0.25;
 constexpr std::uint64_t kEarlyRows = 5;  // A signal that joins later is likelier an effect than a cause.
 constexpr double kLateShare = 0.5;
-constexpr double kSuspectBits = 3;     // Beyond what a bystander shows by chance.
-constexpr double kExcusedShare = 0.1;  // Of the first suspect's blame.
+constexpr double kSuspectBits = 3;        // Beyond what a bystander shows by chance.
+constexpr double kExcusedShare = 0.1;     // Of the first suspect's blame.
+constexpr double kChanceOfNaming = 0.02;  // Such a bystander.
 constexpr double kLastingShare = 0.2;
 
 constexpr double kMajorWeight = 10;  // Deviations.
@@ -56,6 +57,7 @@ void OpenIncident::add(std::span<const Finding> findings, const Moment& now, dou
   bool goes_on = ++rows_ == 1;
   for (const Finding& finding : findings) {
     const Record& record = note(finding);
+    if (goes_on || is_bystander(record, first_record())) continue;
     if (record.is_involved && finding.fresh_bits >= needed + (record.is_late ? kBitsForLatecomer : 0))
       goes_on = true;
   }
@@ -103,6 +105,12 @@ double OpenIncident::bits_to_go_on() const {
   return std::min(kLeastBitsToGoOn + by_chance, kMostBitsToGoOn) + (is_lull ? kBitsAfterLull : 0);
 }
 
+// Its surprise came from a false reading elsewhere, if its blame is what noise would give in so many rows.
+bool OpenIncident::is_bystander(const Record& record, const Record& first) {
+  const double noise = std::sqrt(2 * std::log(2 * static_cast<double>(record.rows) / kChanceOfNaming));
+  return record.worst_weight < noise && record.blame < kExcusedShare * first.blame;
+}
+
 // Suspects are picked by Benjamini and Hochberg's rule, so a bystander is seldom named beside a lone fault,
 // and a fault that stirs many signals names them all. They are then ranked by blame.
 void OpenIncident::rank_suspects() {
@@ -117,10 +125,7 @@ void OpenIncident::rank_suspects() {
   std::ranges::stable_sort(ranked, std::greater(), &Record::blame);
   incident_.suspects.clear();
   for (const Record* record : ranked) {
-    // Its surprise came from a false reading elsewhere, if its blame is what noise would give in so many
-    // rows.
-    const double noise = std::sqrt(2 * std::log(2 * static_cast<double>(record->rows)));
-    if (record->worst_weight < noise && record->blame < kExcusedShare * ranked.front()->blame) continue;
+    if (is_bystander(*record, *ranked.front())) continue;
     incident_.suspects.push_back(record->worst);
     if (incident_.suspects.size() == Incident::kMostSuspects) break;
   }

@@ -88,6 +88,7 @@ class OpenIncident {
 
   const Record& note(const Finding& finding);
   double bits_to_go_on() const;
+  static bool is_bystander(const Record& record, const Record& first);
   void rank_suspects();
   const Record& first_record() const { return records_.at(incident_.suspects.front().variable); }
 

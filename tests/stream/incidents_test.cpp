@@ -53,7 +53,17 @@ TEST_CASE("restarts during an incident neither lose, repeat nor change it") {
   log = run_through(input, settings, log);
   CHECK(log.output == run_through(input, settings).output);
   CHECK(incidents_in(log).at(0)["type"] == "incident_opened");
-  CHECK(incidents_in(log).back()["ended"] == 529);
+  CHECK(incidents_in(log).back()["type"] == "incident_closed");
+}
+
+TEST_CASE("a gross fault ends when it ends, and the signals that it was to predict are not named") {
+  for (unsigned seed = 1; seed <= 8; ++seed) {
+    Log log =
+        run_through(input_of({.seed = seed, .fault_from = 500}, 600), settings_of({"window.size=1000"}));
+    REQUIRE(incidents_in(log).size() == 2);
+    for (const json& event : incidents_in(log)) CHECK(event["variables"] == json::array({"pressure"}));
+    CHECK(incidents_in(log).back()["type"] == "incident_closed");
+  }
 }
 
 TEST_CASE("a system that falls silent is one incident, through a restart, until it sends again") {

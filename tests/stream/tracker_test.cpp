@@ -58,7 +58,7 @@ class Story {
     }
   }
 
-    std::vector<WatchEvent> shifts() const {
+  std::vector<WatchEvent> shifts() const {
     std::vector<WatchEvent> found = watch_events;
     std::erase_if(found, [](const WatchEvent& event) { return event.type != WatchEvent::Type::shifted; });
     return found;
@@ -145,9 +145,12 @@ TEST_CASE("a group's end is announced though a signal joins just before it") {
 
 TEST_CASE("a late signal is watched too, and its new normal is that after its second step") {
   Story story(40);
-  story.tell([&](Story::Values& v, bool changed) {
-    v[a] = story.row < 430 ? NAN : story.bell() + (changed ? 5 : 0) + (story.row > kChange + 250 ? 50 : 0);
-  });
+  story.tell(
+      [&](Story::Values& v, bool changed) {
+        v[a] =
+            story.row < 430 ? NAN : story.bell() + (changed ? 5 : 0) + (story.row > kChange + 250 ? 50 : 0);
+      },
+      kChange + 1400);
   CHECK(story.events.empty());
   CHECK(story.watch_events.at(0).raised.snapshot - kChange < 5);
   REQUIRE(story.shifts().size() == 1);
