@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <array>
 #include <chrono>
 #include <future>
 #include <thread>
@@ -22,6 +23,8 @@ constexpr std::string_view kSystem = "plant";
 constexpr std::size_t kWindow = 800;
 constexpr std::size_t kHop = 400;
 constexpr std::chrono::microseconds kSnapshotPeriod{4000};
+constexpr std::uint64_t kSpoiltFrom = 1000;
+constexpr std::uint64_t kSpoiltFor = 15;
 // The built-in broker forgets old messages, so the plant must not run far ahead of the reports.
 constexpr std::uint64_t kMostUnreported = 4000;
 
@@ -49,8 +52,8 @@ std::string introduction(const Settings& settings, const Address& http, bool end
   addresses.add({"metrics", style.cyan(fmt::format("http://{}/metrics", to_string(http)))});
   const std::string story = fmt::format(
       "A simulated power plant sends its signals to a built-in Kafka broker. The daemon is told nothing "
-      "about "
-      "them. Every {} it reports which of them acted together over the last {}, and which group drove which. "
+      "about them. Every {} it reports which of them acted together over the last {}, and which group drove "
+      "which. "
       "It also scores each snapshot as it comes, and names the signal to blame when something breaks.",
       counted(settings.window.hop_or_default(), "snapshot"), with_commas(settings.window.size.value_or(0)));
   return fmt::format(
@@ -59,6 +62,17 @@ std::string introduction(const Settings& settings, const Address& http, bool end
           endless ? "Filling the first window. Ctrl-C stops."
                   : "Filling the first window. The demo ends by itself; --snapshots makes it last longer.",
           style)));
+}
+
+// While the plant is healthy, one of its sensors reads a quarter too high for a moment, another each time.
+void spoil_a_sensor(Sample& sample, std::uint64_t snapshot) {
+  constexpr std::array<std::string_view, 3> kSensors{"steam_bar", "torque", "steam_flow"};
+  constexpr std::uint64_t kRound = 2 * Plant::kActLength;
+  if (snapshot % kRound < kSpoiltFrom || snapshot % kRound >= kSpoiltFrom + kSpoiltFor) return;
+  for (Reading& reading : sample.readings) {
+    if (reading.name == kSensors.at(snapshot / kRound % kSensors.size()))
+      std::get<double>(reading.value) *= 1.25;
+  }
 }
 
 void feed(const Settings& settings, std::uint64_t total, const std::atomic<std::uint64_t>& reported,
@@ -70,8 +84,9 @@ void feed(const Settings& settings, std::uint64_t total, const std::atomic<std::
   for (std::uint64_t sent = 0; !stop; std::this_thread::sleep_for(kSnapshotPeriod)) {
     producer.poll();
     if (sent == total || sent > reported + lead) continue;
-    const Outgoing message{
-        settings.input.topics.front(), std::string(kSystem), json_object(plant.next()), {}};
+    Sample sample = plant.next();
+    spoil_a_sensor(sample, sent);
+    const Outgoing message{settings.input.topics.front(), std::string(kSystem), json_object(sample), {}};
     if (producer.send(message) != Producer::Sent::yes)
       throw KafkaError("the built-in broker takes no more snapshots");
     ++sent;

@@ -75,6 +75,12 @@ groups:
         annotations:
           summary: The GPU of {{ $labels.instance }} failed, and windows were redone on the CPU.
 
+      - alert: ShoalIncidentOpen
+        expr: max by (job, system) (shoal_incidents_open) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: System {{ $labels.system }} has an open incident. The page and the events topic name the suspects.
+
       - alert: ShoalSawChange
         expr: sum without (instance, pod) (increase(shoal_events_total[5m])) > 0
         labels: { severity: info }

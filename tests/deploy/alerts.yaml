@@ -199,3 +199,18 @@ tests:
           - exp_labels: { severity: info, job: shoal, type: dissolved }
             exp_annotations:
               summary: A system has changed (dissolved). The page and the events topic say which, and how.
+
+  - name: an incident fires while it is open
+    interval: 1m
+    input_series:
+      - series: shoal_incidents_open{job="shoal", instance="a:9464", system="line-4"}
+        values: 0x4 1x4 0x4
+    alert_rule_test:
+      - { eval_time: 3m, alertname: ShoalIncidentOpen }
+      - { eval_time: 12m, alertname: ShoalIncidentOpen }
+      - eval_time: 6m
+        alertname: ShoalIncidentOpen
+        exp_alerts:
+          - exp_labels: { severity: warning, job: shoal, system: line-4 }
+            exp_annotations:
+              summary: System line-4 has an open incident. The page and the events topic name the suspects.

@@ -145,8 +145,11 @@ class Output(unittest.TestCase):
         for listed in self.every("events"):
             event = heading | listed
             schema.validate(event)
-            wrong = [without(event, key) for key in event]
-            wrong += [event | {key: "other"} for key in ("type", "measure", "before", "variables", "time")]
+            # Only the watcher's `shifted` names an incident.
+            optional = {"incident", "began", "began_at"} if event["type"] == "shifted" else set()
+            wrong = [without(event, key) for key in event.keys() - optional]
+            wrong += [event | {key: "other"} for key in
+                      event.keys() & {"type", "measure", "before", "variables", "time", "severity", "began"}]
             for document in wrong:
                 self.assertFalse(schema.is_valid(document), json.dumps(document))
 

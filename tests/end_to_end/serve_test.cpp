@@ -143,7 +143,8 @@ TEST_CASE("an outage of the schema registry is waited out, and rejects nothing")
   CHECK(read_topic(kafka.broker.address(), "shoal.rejects").empty());
 }
 
-TEST_CASE("one system's search that is too large stops no other, and a long analysis delays no incident or stop") {
+TEST_CASE(
+    "one system's search that is too large stops no other, and a long analysis delays no incident or stop") {
   const auto system_of = [](int width, unsigned seed) {
     std::mt19937 random(seed);
     std::string json;

@@ -66,7 +66,9 @@ TEST_CASE("watch writes a score for each snapshot and a page, but never over oth
   const Words rows = lines_of(read_file(scores));
   REQUIRE(rows.size() == 601);
   CHECK(rows[1] == "0,2023-11-14T22:13:20Z,");
-  const auto score_at = [&](std::size_t row) { return std::stod(rows[row + 1].substr(rows[row + 1].rfind(',') + 1)); };
+  const auto score_at = [&](std::size_t row) {
+    return std::stod(rows[row + 1].substr(rows[row + 1].rfind(',') + 1));
+  };
   CHECK(score_at(505) > 3 * score_at(499));
   CHECK_THAT(read_file(page), ContainsSubstring("incident_opened"));
 
