@@ -46,9 +46,7 @@ class Comparison {
 
   void compare_groups(const Act& act) {
     std::vector<std::vector<std::string>> found;
-    for (const Group& group : report_.findings.groups) {
-      if (report_.is_top_level(group)) found.push_back(names(group.subset.variables));
-    }
+    for (const Module& module : report_.findings.modules) found.push_back(names(module.variables));
     for (const PlantedGroup& planted : act.groups) {
       const bool matched = std::erase(found, planted.variables) > 0;
       add_planted(planted.label, listed(planted.variables), matched ? listed(planted.variables) : "");

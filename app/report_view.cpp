@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 namespace shoal {
 namespace {
@@ -18,6 +19,8 @@ std::string figure(const std::optional<double>& value) {
   if (!value) return "–";
   return fmt::format("{:.{}f}", *value, std::abs(*value) < 1 ? 3 : std::abs(*value) < 100 ? 2 : 0);
 }
+
+std::string affinity(const std::optional<double>& value) { return value ? fmt::format("{:.2f}", *value) : "–"; }
 
 std::string index_title(Index index) { return index == Index::tc ? "Tc" : index == Index::zi ? "zI" : "RI"; }
 
@@ -69,34 +72,59 @@ class ReportView {
       place_of_.emplace(group.subset.variables, place_of_.size());
   }
 
-  std::string groups() const {
-    if (report_.findings.groups.empty())
-      return paragraph("None: no variables act together beyond chance.", style_);
-    Table table({{"", Align::left},
-                 {"variables", Align::wrap},
-                 {"integration"},
-                 {index_title(report_.heading.index)},
-                 {"p"},
-                 {"role", Align::left}});
-    std::vector<bool> grouped(report_.heading.window.variables.size());
-    for (const Group& group : report_.findings.groups) {
-      if (report_.is_top_level(group)) add_branch(table, place_of_.at(group.subset.variables), "", "");
-      for (const Variable member : group.subset.variables) grouped[member] = true;
+  std::string drivers() const {
+    std::string lines;
+    for (const Driver& driver : report_.findings.drivers)
+      lines += paragraph(sentence_for(driver, report_.heading), style_);
+    if (lines.empty()) return lines;
+    return section("Shared by many", lines + style_.dim(paragraph("Modules and flows are judged beyond this.", style_)),
+                   style_);
+  }
+
+  std::string modules() const {
+    if (report_.findings.groups.empty()) return paragraph(explain_no_groups(report_), style_);
+    Table table({{"", Align::left}, {"variables", Align::wrap}, {"within"}, {"outside"}, {"role", Align::left}});
+    Members alone(report_.heading.window.variables.size());
+    std::iota(alone.begin(), alone.end(), 0);
+    for (const Module& module : report_.findings.modules) {
+      const std::size_t place = place_of_.at(module.variables);
+      const Role role = report_.findings.groups[place].role;
+      table.add({style_.cyan(report_.group_ids[place]), names(module.variables), affinity(module.within),
+                 affinity(module.outside), role == Role::none ? "" : std::string(name_of(role))});
+      for (const Variable member : module.variables) std::erase(alone, member);
     }
-    Members alone;
-    for (Variable variable = 0; variable < grouped.size(); ++variable) {
-      if (!grouped[variable]) alone.push_back(variable);
-    }
-    return table.draw(style_) +
-           (alone.empty() ? "" : style_.dim(paragraph("In no group: " + names(alone), style_)));
+    return table.draw(style_) + (alone.empty() ? "" : style_.dim(paragraph("In no module: " + names(alone), style_)));
+  }
+
+  // The modules from the inside, and then the weaker ties that join them, down to the modules.
+  std::string hierarchy() const {
+    const auto tree_of = [&](std::string_view title, const auto& is_root) {
+      Table table({{"", Align::left},
+                   {"variables", Align::wrap},
+                   {"integration"},
+                   {index_title(report_.heading.index)},
+                   {"p"}});
+      bool any = false;
+      for (std::size_t place = 0; const Group& group : report_.findings.groups) {
+        if (is_root(group)) add_branch(table, place, "", "");
+        any = any || is_root(group);
+        ++place;
+      }
+      return any ? section(title, table.draw(style_), style_) : "";
+    };
+    const auto is_module = [&](const Group& group) { return report_.is_module(group.subset.variables); };
+    return tree_of("Groups within the modules", is_module) +
+           tree_of("Groups above the modules",
+                   [&](const Group& group) { return report_.is_top_level(group) && !is_module(group); });
   }
 
   std::string flows() const {
     if (report_.findings.flows.empty()) return paragraph("None found.", style_);
-    Table table({{"from", Align::left}, {""}, {"to", Align::left}, {"delay"}, {"TE"}, {"D"}, {"p"}});
+    Table table({{"from", Align::left}, {""}, {"to", Align::left}, {"delay"}, {"TE"}, {"D"}, {"p"}, {"", Align::left}});
     for (const Flow& flow : report_.findings.flows) {
       table.add({label(flow.from), "→", label(flow.to), delay_text(flow.delay), bits(flow.te),
-                 fmt::format("{:.2f}", flow.d), figure(flow.p)});
+                 fmt::format("{:.2f}", flow.d), figure(flow.p),
+                 flow.with.empty() ? "" : "jointly with " + label(flow.with)});
     }
     return table.draw(style_);
   }
@@ -142,7 +170,7 @@ class ReportView {
     Members lone;
     for (const Members& part : group.parts) {
       if (const auto child = place_of_.find(part); child != place_of_.end()) {
-        children.push_back(child->second);
+        if (!report_.is_module(part)) children.push_back(child->second);
         parts.push_back(style_.cyan(report_.group_ids[child->second]));
       } else {
         lone.insert(lone.end(), part.begin(), part.end());
@@ -152,7 +180,7 @@ class ReportView {
     const std::string joined = fmt::to_string(fmt::join(parts, " + "));
     table.add({style_.dim(lead) + style_.cyan(report_.group_ids[place]), joined,
                bits(group.subset.integration), index_figure(group.subset, report_.heading.index),
-               figure(group.subset.p), group.role == Role::none ? "" : std::string(name_of(group.role))});
+               figure(group.subset.p)});
     for (const std::size_t child : children) {
       const bool last = child == children.back();
       add_branch(table, child, indent + (last ? "└ " : "├ "), indent + (last ? "  " : "│ "));
@@ -198,8 +226,8 @@ std::string draw(const Report& report, const Style& style) {
   const ReportView view(report, style);
   const std::string changes =
       report.events.empty() ? "" : section("Changes", draw_events(report, style), style);
-  return title(report.heading, style) + changes + section("Groups", view.groups(), style) + view.known() +
-         section("Flows", view.flows(), style) + notes(report.heading, report.findings.coverage, style);
+  return title(report.heading, style) + changes + view.drivers() + section("Modules", view.modules(), style) + view.known() +
+         section("Flows", view.flows(), style) + view.hierarchy() + notes(report.heading, report.findings.coverage, style);
 }
 
 std::string draw(const RankReport& report, const Style& style) {

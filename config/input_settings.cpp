@@ -131,7 +131,7 @@ std::vector<Setting> declare_input_settings(Settings& s) {
              "and flows, and makes surrogates plain shuffles."),
       scalar("input.run_column", s.input.run_column, name_or_none(),
              "Tells separate runs apart. It is not analysed, and no change or flow is measured across a "
-             "change of its value."),
+             "change of its value. A column named `run` that returns to an earlier value is a signal."),
 
       scalar("coding.method", s.coding.rule.method, one_of(methods()),
              "How values become symbols: each distinct value, bins of levels, bins of changes, or "

@@ -17,6 +17,12 @@ Setting properties(std::string_view key, std::map<std::string, std::string>& fie
           }};
 }
 
+Words<std::optional<Index>> indices() {
+  Words<std::optional<Index>> words{{"auto", std::nullopt}};
+  for (const auto& [word, index] : words_of<Index>(kIndexNames)) words.emplace_back(word, index);
+  return words;
+}
+
 }  // namespace
 
 std::vector<Setting> declare_settings(Settings& s) {
@@ -48,8 +54,9 @@ std::vector<Setting> declare_settings(Settings& s) {
       optional("window.hop", s.window.hop, count(1, 1'000'000'000), "a tenth of the size",
                "Snapshots from one report to the next."),
 
-      scalar("structure.index", structure.index, one_of(words_of<Index>(kIndexNames)),
-             "What subsets are ranked by."),
+      scalar("structure.index", structure.index, one_of(indices()),
+             "What subsets are ranked by. `auto` is Tc, or zI where nearly every row is unique and Tc says "
+             "little. Under the `threshold` rule it is always Tc."),
       scalar("structure.search", structure.search, one_of(words_of<Search>(kSearchNames)),
              "Which subsets are scored: as many as the size of the system allows, all, those up to "
              "`structure.max_size`, or those that the HyReSS heuristic reaches."),

@@ -69,7 +69,7 @@ Values<T> one_of(const Words<T>& words) {
   return {description,
           [words](const std::string& text) -> std::optional<T> {
             const auto found = std::ranges::find(words, text, &std::pair<std::string_view, T>::first);
-            return found == words.end() ? std::nullopt : std::optional(found->second);
+            return found == words.end() ? std::nullopt : std::make_optional<T>(found->second);
           },
           [words](const T& value) { return std::string(word_for(words, value)); }, Schema::words(spellings)};
 }

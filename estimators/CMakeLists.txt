@@ -1,14 +1,23 @@
+find_package(Eigen3 3.4 REQUIRED CONFIG)
+
 add_library(shoal_estimators STATIC
   analysis/analysis.cpp
+  drivers/beyond_drivers.cpp
+  drivers/common_factor.cpp
+  drivers/cycles.cpp
+  flow/artefacts.cpp
   flow/delay_embedding.cpp
+  flow/ends.cpp
   flow/flow.cpp
   flow/indirect.cpp
+  flow/joint_drivers.cpp
   flow/transfer_entropy.cpp
   flow/transfer_matrix.cpp
   groups/calibrated_rule.cpp
   groups/fitness.cpp
   groups/group_state.cpp
   groups/hyress.cpp
+  groups/iterated_sieve.cpp
   groups/known_groups.cpp
   groups/larger_subsets.cpp
   groups/near_rows.cpp
@@ -28,7 +37,16 @@ add_library(shoal_estimators STATIC
   information/pair_counts.cpp
   information/pair_scan.cpp
   information/symbols.cpp
+  modules/communities.cpp
+  modules/counted_ties.cpp
+  modules/hierarchy.cpp
+  modules/organisation.cpp
   populations/populations.cpp
+  ranks/normal_scores.cpp
+  ranks/rank_test.cpp
+  ranks/series.cpp
   significance/calibration.cpp
-  significance/familywise_test.cpp)
-target_link_libraries(shoal_estimators PUBLIC shoal_kernels)
+  significance/familywise_test.cpp
+  significance/shared_steps.cpp
+  significance/tie.cpp)
+target_link_libraries(shoal_estimators PUBLIC shoal_kernels PRIVATE Eigen3::Eigen)

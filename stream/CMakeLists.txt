@@ -18,7 +18,9 @@ add_library(shoal_core STATIC
   coding/coded_window.cpp
   coding/counter.cpp
   coding/encoder.cpp
+  coding/fine_detail.cpp
   coding/freezes.cpp
+  coding/gaps.cpp
   coding/matrix_signals.cpp
   coding/missing.cpp
   coding/policies.cpp

@@ -12,6 +12,7 @@ enum Form : std::uint8_t { kM3k, kM3kP, kM2k, kM2kP, kM2kPp, kMk, kMkP, kMkPp, k
 
 constexpr std::array<std::string_view, kForms> kNames{"M3K",    "M3K_P", "M2K",  "M2K_P",
                                                       "M2K_PP", "MK",    "MK_P", "MK_PP"};
+constexpr std::array<int, kForms> kLayer{1, 1, 2, 2, 2, 3, 3, 3};
 constexpr std::array<double, kForms> kLayerTotal{1000, 1000, 4000, 4000, 4000, 1000, 1000, 1000};
 
 constexpr double kSettlingSeconds = 20'000;
@@ -52,17 +53,18 @@ class Mapk : public Model {
       : options_(options), law_(cascade(options.feedback)), random_(seed, kModelStream) {
     for (const Form bare : {kM3k, kM2k, kMk}) undisturbed_[bare] = kLayerTotal[bare];
     advance(undisturbed_, law_, kSettlingSeconds);
+    state_ = undisturbed_;
   }
 
   Sample next() override {
     const std::uint64_t run = made_ / options_.steps;
     if (made_++ % options_.steps == 0) {
       if (run % kForms == 0) random_.shuffle(order_);
-      start_run(order_[run % kForms]);
+      options_.continuous ? convert_into(order_[run % kForms]) : start_run(order_[run % kForms]);
     } else {
       advance(state_, law_, options_.interval);
     }
-    Sample sample{.run = run, .readings = {}};
+    Sample sample{.run = options_.continuous ? std::nullopt : std::optional(run), .readings = {}};
     for (std::size_t form = 0; form < kForms; ++form) sample.readings.push_back({kNames[form], state_[form]});
     return sample;
   }
@@ -76,6 +78,13 @@ class Mapk : public Model {
     if (options_.feedback) advance(undisturbed_, law_, kLongestWait * random_.uniform());
     state_ = undisturbed_;
     state_[dosed] += options_.dose * kLayerTotal[dosed] * random_.uniform();
+  }
+
+  // A layer's total stays as it is: every form gives up the same share, and the dosed one gets it all.
+  void convert_into(Form dosed) {
+    const double share = options_.dose * random_.uniform();
+    for (std::size_t form = 0; form < kForms; ++form) state_[form] *= kLayer[form] == kLayer[dosed] ? 1 - share : 1;
+    state_[dosed] += share * kLayerTotal[dosed];
   }
 
   MapkOptions options_;

@@ -6,21 +6,13 @@
 #include <vector>
 
 #include "estimators/analysis/findings.h"
+#include "estimators/analysis/observations.h"
 #include "estimators/analysis/options.h"
 #include "kernels/engine.h"
 #include "kernels/frame.h"
 #include "kernels/progress.h"
 
 namespace shoal {
-
-// One window's complete rows. No column is constant; there may be none.
-struct Observations {
-  Frame frame;
-  std::vector<Row> breaks{};
-  std::vector<Members> known{};  // Groups to score whatever the search finds, of two or more each.
-
-  bool operator==(const Observations&) const = default;
-};
 
 // Where a window is analysed. Nothing in it changes a result.
 struct ExecutionContext {

@@ -38,6 +38,34 @@ struct Group {
   bool operator==(const Group&) const = default;
 };
 
+// A group at the level to look at: its members are tied to each other more than to the rest.
+struct Module {
+  Members variables;
+  // Mean affinities, on the scale of a correlation. The papers' rule measures none.
+  std::optional<double> within;
+  std::optional<double> outside;
+
+  bool operator==(const Module&) const = default;
+};
+
+// Something that many signals follow at once.
+struct Driver {
+  Members followers;
+  std::optional<double> period;  // In snapshots, if it is a cycle.
+  double share = 0;              // Of a follower's variance, on average.
+
+  bool operator==(const Driver&) const = default;
+};
+
+// The subset that came closest, in a window that has no group.
+struct NearMiss {
+  Members variables;
+  double p = 1;
+  bool shared_steps = false;  // It beat chance, but its members only change at the same moments.
+
+  bool operator==(const NearMiss&) const = default;
+};
+
 // A group that the user named.
 struct KnownGroup {
   ScoredSubset subset;
@@ -53,6 +81,7 @@ struct Flow {
   double d = 0;   // 1 if nothing flows back.
   std::size_t delay = 0;
   double p = 0;
+  Members with{};  // For a joint driver, the other source, without which this one tells little.
 
   bool operator==(const Flow&) const = default;
 };
@@ -78,16 +107,21 @@ struct Coverage {
 
 // Where the window is too short for a figure to mean much.
 enum class Caveat : std::uint8_t {
-  rows_all_differ,  // Nearly every row is unique, so MI with the rest, RI and Tc say little.
-  sparse_groups,    // Some group has nearly as many joint states as there are rows.
+  rows_all_differ,  // Nearly every row is unique, so the index in use, RI or Tc, says little.
+  sparse_groups,    // Some module has nearly as many joint states as there are rows.
   few_transitions,  // Too few consecutive rows to look for flows.
+  thin_pasts,       // Too few rows share each past of a target for a flow into it to show.
 };
 
 struct Findings {
   std::vector<Group> groups;          // Every level of the hierarchy, in the order of merging.
+  std::vector<Module> modules;        // Disjoint, and each one of the groups.
+  std::vector<Driver> drivers;
+  std::optional<NearMiss> nearest;
   std::vector<ScoredSubset> subsets;  // The first sieve's best survivors.
   std::vector<Flow> flows;            // Significant ones, strongest first.
   std::vector<KnownGroup> known;      // As in Observations::known.
+  Index index = Index::tc;            // The one that was used.
   Coverage coverage;
   std::vector<Caveat> caveats;
   Calibration calibration;  // For later windows to reuse. Empty if this one was offered another's.
@@ -98,6 +132,7 @@ struct Findings {
 
 struct Ranking {
   std::vector<ScoredSubset> subsets;  // Best first.
+  Index index = Index::tc;            // The one that was used.
   Coverage coverage;
   std::vector<Caveat> caveats;
 

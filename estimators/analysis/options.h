@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 
 #include "kernels/index.h"
@@ -12,7 +13,7 @@ enum class Search : std::uint8_t { automatic, exhaustive, bounded, hyress };
 enum class Stop : std::uint8_t { calibrated, threshold };
 
 struct StructureOptions {
-  Index index = Index::tc;
+  std::optional<Index> index;  // Unset: the one that is informative for the window.
   Search search = Search::automatic;
   std::size_t max_size = 4;       // Of a subset in a bounded search; 2 to 16.
   std::uint64_t evaluations = 0;  // The most subsets that one HyReSS search scores; 0 suits the system.

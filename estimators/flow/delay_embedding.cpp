@@ -1,6 +1,7 @@
 #include "estimators/flow/delay_embedding.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace shoal {
@@ -52,6 +53,17 @@ Symbols DelayEmbedding::past(std::size_t signal) const {
   Symbols symbols = stretch(signal, 1, lags_.history);
   for (const Variable other : lags_.given) symbols = joined(std::move(symbols), at(other, 1));
   return symbols;
+}
+
+// Each past has its own table of futures and sources, and one with fewer rows than cells shows little.
+bool DelayEmbedding::has_thin_past(std::size_t signal) const {
+  if (lags_.history == 1 && lags_.given.empty() && lags_.source_history == 1) return false;
+  const Symbols pasts = past(signal);
+  const Column present = make_column(picked(pasts, present_rows(pasts)));
+  const double cells = std::pow(static_cast<double>(bound_of(signals_[signal])), 1 + lags_.source_history);
+  std::size_t in_thin_tables = 0;
+  for (const Count rows : symbol_counts(present)) in_thin_tables += rows < 2 * cells ? rows : 0;
+  return 3 * in_thin_tables > present.symbols.size();
 }
 
 Symbols DelayEmbedding::source(std::size_t signal, std::size_t delay) const {

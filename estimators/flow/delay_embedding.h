@@ -38,6 +38,9 @@ class DelayEmbedding {
   // Absent where a delay beyond the embedding's reaches across a gap.
   [[nodiscard]] Symbols source(std::size_t signal, std::size_t delay) const;
 
+  // Whether so few transitions share each of the signal's pasts that flows into it are understated, or lost.
+  [[nodiscard]] bool has_thin_past(std::size_t signal) const;
+
  private:
   [[nodiscard]] Symbols at(std::size_t signal, std::size_t lag) const;
   [[nodiscard]] Symbols stretch(std::size_t signal, std::size_t lag, std::size_t length) const;

@@ -1,70 +1,20 @@
 #include "estimators/flow/flow.h"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <map>
 #include <utility>
 
+#include "estimators/flow/artefacts.h"
+#include "estimators/flow/ends.h"
 #include "estimators/flow/indirect.h"
+#include "estimators/flow/joint_drivers.h"
 #include "estimators/flow/transfer_entropy.h"
-#include "estimators/groups/group_state.h"
 #include "estimators/information/combinations.h"
 #include "estimators/significance/seeds.h"
 
 namespace shoal {
 namespace {
-
-// The ends of flows: the input's variables, then the groups. Flows are sought among siblings.
-struct Ends {
-  std::vector<Members> members;
-  std::vector<std::vector<Variable>> families;
-  std::vector<Variable> enclosing;  // The group that each is a part of, or itself.
-
-  [[nodiscard]] double ordered_pairs() const {
-    double pairs = 0;
-    for (const auto& family : families) pairs += 2 * binomial(family.size(), 2);
-    return pairs;
-  }
-};
-
-Ends find_ends(std::size_t variables, std::span<const Group> groups) {
-  Ends ends;
-  std::map<Members, Variable> top_level;
-  const auto add = [&](const Members& members) {
-    top_level[members] = static_cast<Variable>(ends.members.size());
-    ends.enclosing.push_back(top_level[members]);
-    ends.members.push_back(members);
-  };
-  for (Variable variable = 0; variable < variables; ++variable) add({variable});
-  for (const Group& group : groups) {
-    std::vector<Variable>& family = ends.families.emplace_back();
-    for (const Members& part : group.parts) family.push_back(top_level.extract(part).mapped());
-    add(group.subset.variables);
-    for (const Variable part : family) ends.enclosing[part] = ends.enclosing.back();
-  }
-  std::vector<Variable>& family = ends.families.emplace_back();
-  for (const auto& [members, end] : top_level) family.push_back(end);
-  return ends;
-}
-
-// Groups are coarsened so that a table with `axes` of them has about one cell for each row.
-std::vector<Symbols> states_of(const Frame& frame, std::span<const Group> groups, double axes,
-                               const FlowOptions& options, Backend& backend) {
-  std::vector<Symbols> states;
-  for (const Column& column : frame) states.push_back(column.symbols);
-  if (groups.empty()) return states;
-  const auto suited =
-      static_cast<std::size_t>(std::lround(std::pow(static_cast<double>(row_count(frame)), 1 / axes)));
-  const std::size_t most_states =
-      options.max_states > 0 ? options.max_states : std::max<std::size_t>(suited, 4);
-  Subsets subsets;
-  for (const Group& group : groups) subsets.add(group.subset.variables);
-  const std::vector<CountTable> tables = backend.load(frame, {})->tables(subsets);
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    states.push_back(coarse_state(frame, groups[i].subset.variables, tables[i].cells, most_states).symbols);
-  }
-  return states;
-}
 
 // Tests all pairs of siblings, at every delay, as one family.
 void scan_siblings(const Ends& ends, std::size_t max_delay, BatchSize batch_size, PairScan& scan,
@@ -105,43 +55,63 @@ std::vector<TransferLink> significant_links(PairScan& scan, double alpha) {
   return links;
 }
 
+// Each source is a flow of its own, which names the other.
+void add_joint_flows(const JointDrivers& drivers, const Ends& ends, PairScan& scan, std::vector<Flow>& flows) {
+  for (const std::size_t k : {0, 1}) {
+    const Source& source = drivers.sources[k];
+    Flow flow{.from = ends.members[source.end],
+              .to = ends.members[drivers.target],
+              .te = drivers.te[k],
+              .d = d_index(drivers.te[k], std::ranges::max(scan.bits_by_delay(drivers.target, source.end))),
+              .delay = source.delay,
+              .p = drivers.p,
+              .with = ends.members[drivers.sources[1 - k].end]};
+    std::erase_if(flows, [&](const Flow& alone) { return alone.from == flow.from && alone.to == flow.to; });
+    flows.push_back(std::move(flow));
+  }
+}
+
 }  // namespace
 
-void add_flows(const Observations& window, const AnalysisOptions& options, const Calibration* reused,
+void add_flows(const Observations& window, const BeyondDrivers& beyond, const AnalysisOptions& options, const Calibration* reused,
                Backend& backend, const Progress& progress, Findings& findings) {
-  const std::span<const Group> groups = findings.groups;
+  const Ends ends(window.frame.size(), findings);
   const FlowOptions& flow = options.flow;
-  const std::vector<Symbols> states = states_of(window.frame, groups, 3, flow, backend);
+  const std::vector<Symbols> states = ends.states(beyond.frame, kAxesOfFineStates, flow, backend);
   const DelayEmbedding embedding(states, window.breaks,
                                  {.history = flow.history, .last_delay = flow.max_delay});
   if (embedding.transitions() < kFewestTransitions)
     return findings.caveats.push_back(Caveat::few_transitions);
-  const Ends ends = find_ends(window.frame.size(), groups);
+  const auto is_thin = [&](Variable end) { return embedding.has_thin_past(end); };
+  if (std::ranges::any_of(ends.families.back(), is_thin)) findings.caveats.push_back(Caveat::thin_pasts);
   const double alpha = options.structure.alpha;
   const Surrogates surrogates{.count = surrogates_for(alpha),
                               .seed = seed_for(options.seed, RandomStream::flow_surrogates)};
   PairScan scan(transfer_family(embedding), surrogates, backend);
-  if (const NullDistribution* null =
+  if (const NullDistribution* earlier =
           reused == nullptr ? nullptr : null_for(reused->of_flows, ends.ordered_pairs())) {
-    scan.reuse(*null, alpha);
+    scan.reuse(*earlier, alpha);
     findings.reused_a_null = true;
   }
   scan_siblings(ends, flow.max_delay, BatchSize(embedding.transitions() * surrogates.copies() * 2), scan,
                 progress);
   std::vector<TransferLink> links = significant_links(scan, alpha);
-  if (reused == nullptr) findings.calibration.of_flows = {{ends.ordered_pairs(), scan.max_statistics()}};
+  const NullDistribution null{.tests = ends.ordered_pairs(), .max_statistics = scan.max_statistics()};
+  if (reused == nullptr) findings.calibration.of_flows = {null};
+
+  const std::vector<Symbols> coarser = ends.states(beyond.frame, kAxesOfCoarseStates, flow, backend);
   if (flow.conditional && links.size() > 1) {
     const std::uint64_t seed = seed_for(options.seed, RandomStream::conditioning);
     explain_links(embedding, links, ends.enclosing, seed, progress);
     // Fine states screen off best, but their tables may be too thin to show it.
-    const std::vector<Symbols> coarser = states_of(window.frame, groups, 5, flow, backend);
     if (coarser != states)
       explain_links(DelayEmbedding(coarser, window.breaks, embedding.lags()), links, ends.enclosing, seed,
                     progress);
   }
 
+  ArtefactCheck check(window, beyond, ends, coarser, options, backend);
   for (const TransferLink& link : links) {
-    if (!link.explained_by.empty()) continue;
+    if (!link.explained_by.empty() || !check.confirms(std::array{Source{link.from, link.delay}}, link.to)) continue;
     const double back = std::ranges::max(scan.bits_by_delay(link.to, link.from));
     findings.flows.push_back({.from = ends.members[link.from],
                               .to = ends.members[link.to],
@@ -150,6 +120,11 @@ void add_flows(const Observations& window, const AnalysisOptions& options, const
                               .delay = link.delay,
                               .p = link.p});
   }
+  for (const JointDrivers& drivers :
+       find_joint_drivers(coarser, window.breaks, ends.families.back(), links, null, options, backend)) {
+    if (check.confirms(drivers.sources, drivers.target)) add_joint_flows(drivers, ends, scan, findings.flows);
+  }
+  std::ranges::stable_sort(findings.flows, std::greater{}, &Flow::te);
   for (Group& group : findings.groups) group.role = role_in(findings.flows, group.subset.variables);
 }
 

@@ -94,6 +94,9 @@ TransferMatrix transfer_matrix(std::span<const Symbols> signals, Breaks breaks, 
   require_room(signals, embedding, surrogates, work, context.engine.tables().budget());
   TransferMatrix matrix;
   matrix.transitions = embedding.transitions();
+  for (Variable signal = 0; signal < signals.size(); ++signal) {
+    if (embedding.has_thin_past(signal)) matrix.thin_targets.push_back(signal);
+  }
   context.backend_used = context.engine.run(work, [&](Backend& backend) {
     matrix.values.assign(cells, NAN);
     matrix.delays.assign(corrected ? cells : 0, 0);

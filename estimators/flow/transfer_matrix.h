@@ -16,6 +16,7 @@ namespace shoal {
 struct TransferMatrix {
   std::vector<double> values;
   std::size_t transitions = 0;
+  Members thin_targets;  // Those whose pasts are too many for the transitions, which hides flows into them.
 
   // The rest is empty with the plug-in estimator.
   std::vector<std::uint8_t> delays;  // 0 is undefined.

@@ -18,14 +18,16 @@ namespace {
 constexpr double kRowsPerCell = 4;              // With fewer, a test has little power.
 constexpr std::size_t kMostAccepted = 100'000;  // Held at once, strongest first; the rest wait for a rescan.
 
-class CalibratedRule final : public StoppingRule {
+class SurrogateRule final : public CalibratedRule {
  public:
-  CalibratedRule(SubsetScorer& scorer, const SearchPlan& plan, const AnalysisOptions& options,
-                 const Calibration* reused, const Progress& progress)
+  SurrogateRule(SubsetScorer& scorer, const SearchPlan& plan, const AnalysisOptions& options, double share,
+                const SharedSteps& steps, const Calibration* reused, const Progress& progress)
       : scorer_(scorer),
         system_(scorer.system()),
         plan_(plan),
         alpha_(options.structure.alpha),
+        share_(share),
+        steps_(steps),
         reused_(reused),
         progress_(progress),
         surrogates_{surrogates_for(alpha_), seed_for(options.seed, RandomStream::group_surrogates)},
@@ -43,6 +45,7 @@ class CalibratedRule final : public StoppingRule {
   }
 
   std::vector<Candidate> survivors(std::size_t count) override {
+    if (!fresh_.empty()) scan_fresh();
     std::vector<Candidate> candidates = accepted();
     if (candidates.empty() && !postponed_.empty()) {
       scan_postponed();
@@ -60,32 +63,43 @@ class CalibratedRule final : public StoppingRule {
       std::erase_if(candidates,
                     [&](const Candidate& one) { return one.places.size() == system_.places().size(); });
     }
-    const auto better = [](const Candidate& a, const Candidate& b) { return outranks(a, b); };
-    if (count == 1 && !candidates.empty()) return {std::ranges::min(candidates, better)};
-    std::ranges::sort(candidates, better);
     std::vector<Candidate> survivors;
     sieve(candidates, count, survivors);
+    std::erase_if(survivors, [&](const Candidate& one) { return only_shares_steps(one); });
     return survivors;
   }
 
-  // Subsets without the new group keep their scores, for the data and the surrogates alike.
+  // Subsets without the new group keep their scores, for the data and the surrogates alike. The group is tested
+  // only when survivors are next wanted, since a whole hierarchy may be merged before then.
   void merged(const Members& places) override {
-    const Variable group = places.front();
-    is_group_[group] = true;
-    tested_[group] = coarse_state(input_, system_.variables({&group, 1}), system_.frame()[group],
-                                  states_for_ties(system_.rows()));
-    loaded_->replace(group, tested_[group]);
-    if (screen_) screen_->replace(group, tested_[group]);
     test_.retire(places);
-    scan({group}, 1, std::min<std::size_t>(2, plan_.supported_size));
-    // Most groups soon grow again, so `auto` tries them in larger subsets only when nothing else is left.
-    std::erase_if(postponed_, [&](Variable place) { return std::ranges::binary_search(places, place); });
-    postponed_.push_back(group);
-    if (plan_.complete_with_groups) scan_postponed();
+    for (Members* groups : {&fresh_, &postponed_})
+      std::erase_if(*groups, [&](Variable place) { return std::ranges::binary_search(places, place); });
+    fresh_.push_back(places.front());
+  }
+
+  std::vector<Candidate> significant() override {
+    calibration_.of_groups.back().max_statistics = test_.max_statistics();
+    const std::vector<FamilywiseTest::Significant> significant = test_.significant(alpha_, share_);
+    Subsets unmeasured;
+    for (const auto& [statistic, p] : significant) {
+      if (statistic->slot) continue;
+      statistic->slot = measured_.size() + unmeasured.size();
+      unmeasured.add(statistic->members);
+    }
+    std::ranges::copy(scorer_.measure_for_merit(unmeasured), std::back_inserter(measured_));
+    std::vector<Candidate> candidates;
+    for (const auto& [statistic, p] : significant) {
+      const Members& places = statistic->members;
+      const Information& information = measured_[statistic->slot.value()];
+      candidates.push_back({places, information, scorer_.merit(information, places.size()), p});
+    }
+    return candidates;
   }
 
   void add_to(Findings& findings) const override {
     findings.coverage = coverage_;
+    findings.nearest = nearest_;
     findings.reused_a_null = reused_a_null_;
     if (reused_ == nullptr) findings.calibration = calibration_;
   }
@@ -185,6 +199,21 @@ class CalibratedRule final : public StoppingRule {
     scan({}, 1, plan_.supported_size);
   }
 
+  void scan_fresh() {
+    const Members groups = std::exchange(fresh_, {});
+    for (const Variable& group : groups) {
+      is_group_[group] = true;
+      tested_[group] = coarse_state(input_, system_.variables({&group, 1}), system_.frame()[group],
+                                    states_for_ties(system_.rows()));
+      loaded_->replace(group, tested_[group]);
+      if (screen_) screen_->replace(group, tested_[group]);
+    }
+    scan(groups, 1, std::min<std::size_t>(2, plan_.supported_size));
+    // Most groups soon grow again, so `auto` tries them in larger subsets only when nothing else is left.
+    postponed_.insert(postponed_.end(), groups.begin(), groups.end());
+    if (plan_.complete_with_groups) scan_postponed();
+  }
+
   // Until now, the surrogates' scores for merged subsets have stood in for the tests that were put off.
   void scan_postponed() {
     const Members groups = std::exchange(postponed_, {});
@@ -215,29 +244,36 @@ class CalibratedRule final : public StoppingRule {
     test_.raise_cutoffs();
   }
 
+  [[nodiscard]] bool only_shares_steps(const Candidate& candidate) const {
+    return steps_.explain(tested_, candidate.places, system_.variables(candidate.places));
+  }
+
+  // Best first. Shared steps do not explain the best; the others are checked when their turn comes.
   std::vector<Candidate> accepted() {
-    calibration_.of_groups.back().max_statistics = test_.max_statistics();
-    const std::vector<FamilywiseTest::Significant> significant = test_.significant(alpha_);
-    Subsets unmeasured;
-    for (const auto& [statistic, p] : significant) {
-      if (statistic->slot) continue;
-      statistic->slot = measured_.size() + unmeasured.size();
-      unmeasured.add(statistic->members);
-    }
-    std::ranges::copy(system_.measure(unmeasured), std::back_inserter(measured_));
-    std::vector<Candidate> candidates;
-    for (const auto& [statistic, p] : significant) {
-      const Members& places = statistic->members;
-      const Information& information = measured_[statistic->slot.value()];
-      candidates.push_back({places, information, scorer_.merit(information, places.size()), p});
-    }
+    std::vector<Candidate> candidates = significant();
+    std::ranges::sort(candidates, [](const Candidate& a, const Candidate& b) { return outranks(a, b); });
+    const auto best =
+        std::ranges::find_if(candidates, [&](const Candidate& one) { return !only_shares_steps(one); });
+    if (best == candidates.end()) note_nearest();
+    candidates.erase(candidates.begin(), best);
     return candidates;
+  }
+
+  void note_nearest() {
+    const std::vector<FamilywiseTest::Significant> all = test_.significant(1, share_);
+    const auto best = std::ranges::max_element(all, {}, [](const auto& one) { return one.statistic->z; });
+    if (best == all.end()) return;
+    nearest_ = {.variables = system_.variables(best->statistic->members),
+                .p = best->p,
+                .shared_steps = best->p <= alpha_};
   }
 
   SubsetScorer& scorer_;
   System& system_;
   SearchPlan plan_;
   double alpha_;
+  double share_;
+  const SharedSteps& steps_;
   const Calibration* reused_;
   const Progress& progress_;
   Surrogates surrogates_;
@@ -246,6 +282,7 @@ class CalibratedRule final : public StoppingRule {
   Frame tested_ = input_;       // By place: a group is tested through its coarse state.
   std::vector<bool> is_group_;  // By place.
   std::vector<bool> revisits_;
+  Members fresh_;      // Groups that have not been tried at all.
   Members postponed_;  // Groups that have been tried only in pairs.
   FamilywiseTest test_;
   std::vector<Information> measured_;       // By a statistic's slot. Merging other subsets changes none.
@@ -253,6 +290,7 @@ class CalibratedRule final : public StoppingRule {
   bool reused_a_null_ = false;
   std::optional<SplitScreen> screen_;
   Calibration calibration_;
+  std::optional<NearMiss> nearest_;
   BatchSize batch_size_{system_.rows() * surrogates_.copies()};
   Coverage coverage_{
       .search = plan_.search, .max_size = plan_.complete_size, .surrogates = surrogates_.count};
@@ -260,10 +298,10 @@ class CalibratedRule final : public StoppingRule {
 
 }  // namespace
 
-std::unique_ptr<StoppingRule> calibrated_rule(SubsetScorer& scorer, const SearchPlan& plan,
-                                              const AnalysisOptions& options, const Calibration* reused,
+std::unique_ptr<CalibratedRule> calibrated_rule(SubsetScorer& scorer, const SearchPlan& plan,
+                                              const AnalysisOptions& options, double share, const SharedSteps& steps, const Calibration* reused,
                                               const Progress& progress) {
-  return std::make_unique<CalibratedRule>(scorer, plan, options, reused, progress);
+  return std::make_unique<SurrogateRule>(scorer, plan, options, share, steps, reused, progress);
 }
 
 }  // namespace shoal

@@ -7,6 +7,7 @@
 #include "estimators/analysis/analysis.h"
 #include "estimators/groups/search_plan.h"
 #include "estimators/groups/subset_scorer.h"
+#include "estimators/significance/shared_steps.h"
 
 namespace shoal {
 
@@ -30,8 +31,16 @@ std::unique_ptr<StoppingRule> threshold_rule(SubsetScorer& scorer, const SearchP
                                              const AnalysisOptions& options, ExecutionContext& context);
 
 // Accept a subset whose weakest split beats the best subset of nearly every surrogate system.
-std::unique_ptr<StoppingRule> calibrated_rule(SubsetScorer& scorer, const SearchPlan& plan,
-                                              const AnalysisOptions& options, const Calibration* reused,
-                                              const Progress& progress);
+class CalibratedRule : public StoppingRule {
+ public:
+  // All that beat chance among the subsets scored so far, whether or not shared steps explain them.
+  virtual std::vector<Candidate> significant() = 0;
+};
+
+// `share` is the part of alpha that it may spend.
+std::unique_ptr<CalibratedRule> calibrated_rule(SubsetScorer& scorer, const SearchPlan& plan,
+                                                const AnalysisOptions& options, double share,
+                                                const SharedSteps& steps, const Calibration* reused,
+                                                const Progress& progress);
 
 }  // namespace shoal

@@ -5,12 +5,27 @@
 #include <utility>
 
 namespace shoal {
+namespace {
+
+bool rows_all_differ(System& system) {
+  constexpr double kNearlyAll = 0.95;
+  return static_cast<double>(system.table(system.places()).counts.size()) >
+         kNearlyAll * static_cast<double>(system.rows());
+}
+
+}  // namespace
 
 bool outranks(const Candidate& a, const Candidate& b) {
   if (a.merit != b.merit) return b.merit < a.merit;
   if (a.places.size() != b.places.size()) return a.places.size() < b.places.size();
   return std::lexicographical_compare(a.places.rbegin(), a.places.rend(), b.places.rbegin(), b.places.rend());
 }
+
+SubsetScorer::SubsetScorer(const Frame& frame, Backend& backend, std::optional<Index> index, std::uint64_t seed)
+    : system_(frame, backend),
+      rows_all_differ_(rows_all_differ(system_)),
+      index_(index.value_or(rows_all_differ_ ? Index::zi : Index::tc)),
+      seed_(seed) {}
 
 ReferenceSystem& SubsetScorer::reference() {
   if (!reference_) reference_.emplace(system_, seed_);

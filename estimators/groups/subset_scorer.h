@@ -22,11 +22,13 @@ bool outranks(const Candidate& a, const Candidate& b);
 // A system as the sieve sees it: its subsets have merits, and can be merged.
 class SubsetScorer {
  public:
-  SubsetScorer(const Frame& frame, Backend& backend, Index index, std::uint64_t seed)
-      : system_(frame, backend), index_(index), seed_(seed) {}
+  // With no index given it takes Tc, unless that says little.
+  SubsetScorer(const Frame& frame, Backend& backend, std::optional<Index> index, std::uint64_t seed);
 
   System& system() { return system_; }
   [[nodiscard]] Index index() const { return index_; }
+  // Where nearly every row is unique, a subset's exchange with the rest is just its own entropy.
+  [[nodiscard]] bool index_says_little() const { return rows_all_differ_ && index_ != Index::zi; }
   [[nodiscard]] std::uint64_t seed() const { return seed_; }
 
   // The reference system is drawn on first use, or before the first merge.
@@ -48,6 +50,7 @@ class SubsetScorer {
   ReferenceSystem& reference();
 
   System system_;
+  bool rows_all_differ_;
   Index index_;
   std::uint64_t seed_;
   std::optional<ReferenceSystem> reference_;

@@ -24,6 +24,7 @@ struct Calibration {
   std::vector<NullDistribution> of_groups;  // Merging shrinks the family, so there is one for each stage.
   std::vector<NullDistribution> of_flows;
   std::vector<std::vector<Variable>> larger_subsets;  // HyReSS's finds, in the input's variables.
+  std::vector<std::vector<Variable>> modules;         // Later windows keep to these in a close call.
 
   bool operator==(const Calibration&) const = default;
 };

@@ -19,6 +19,21 @@ double p_value(const std::vector<double>& max_statistics, double z) {
   return static_cast<double>(1 + reaching) / static_cast<double>(1 + max_statistics.size());
 }
 
+// A share of alpha is finer than the surrogates resolve. Maxima have an exponential tail, so it is followed
+// beyond the highest of them, at the rate at which the top fifth thin out.
+double shared_p_value(const std::vector<double>& max_statistics, double z, double share) {
+  const double least = p_value(max_statistics, HUGE_VAL);
+  double p = p_value(max_statistics, z);
+  if (share < 1 && z > max_statistics.back()) {
+    constexpr double kLogOfRankRatio = 1.9;  // ln(20 / 3).
+    const auto from_top = [&](std::size_t percent) {
+      return max_statistics.rbegin()[static_cast<std::ptrdiff_t>(percent * max_statistics.size() / 100)];
+    };
+    p *= std::exp((max_statistics.back() - z) * kLogOfRankRatio / (from_top(3) - from_top(20) + 1e-9));
+  }
+  return std::clamp(p / share, least, 1.0);
+}
+
 }  // namespace
 
 std::size_t surrogates_for(double alpha) {
@@ -80,11 +95,11 @@ std::vector<double> FamilywiseTest::max_statistics() const {
   return max_statistics;
 }
 
-std::vector<FamilywiseTest::Significant> FamilywiseTest::significant(double alpha) {
+std::vector<FamilywiseTest::Significant> FamilywiseTest::significant(double alpha, double share) {
   const std::vector<double> null = max_statistics();
   std::vector<Significant> found;
   for (Statistic& statistic : by_copy_.front()) {
-    if (const double p = p_value(null, statistic.z); p <= alpha) found.push_back({&statistic, p});
+    if (const double p = shared_p_value(null, statistic.z, share); p <= alpha) found.push_back({&statistic, p});
   }
   return found;
 }

@@ -42,7 +42,8 @@ class FamilywiseTest {
     Statistic* statistic;
     double p;
   };
-  std::vector<Significant> significant(double alpha);
+  // Where another family has the rest of alpha, `share` is this one's, and each p allows for both.
+  std::vector<Significant> significant(double alpha, double share = 1);
   // Whether a significant statistic of the data may have been let go for want of room.
   [[nodiscard]] bool may_have_lost(double alpha) const;
 

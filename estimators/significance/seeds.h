@@ -17,7 +17,8 @@ enum class RandomStream : std::uint8_t {
   conditioning,
   information,
   reference_redraw,
-  pair_surrogates
+  pair_surrogates,
+  joint_surrogates
 };
 
 inline std::uint64_t seed_for(std::uint64_t seed, RandomStream stream) {

@@ -3,35 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "stream/coding/fine_detail.h"
+#include "stream/coding/gaps.h"
 #include "stream/coding/missing.h"
 #include "stream/coding/policies.h"
 
 namespace shoal {
 namespace {
-
-std::vector<Row> choose_rows(std::size_t size, std::vector<CodedSignal>& signals) {
-  std::vector<std::pair<std::size_t, CodedSignal*>> with_gaps;
-  std::vector<std::size_t> gaps_in_row(size);
-  for (CodedSignal& signal : signals) {
-    const Symbols& symbols = signal.symbols;
-    const std::size_t gaps = std::ranges::count(symbols, kAbsent);
-    if (gaps == 0) continue;
-    with_gaps.emplace_back(gaps, &signal);
-    for (std::size_t row = 0; row < size; ++row) gaps_in_row[row] += symbols[row] == kAbsent ? 1 : 0;
-  }
-  std::ranges::stable_sort(with_gaps, {}, [](const auto& entry) { return entry.first; });
-  while (2 * static_cast<std::size_t>(std::ranges::count(gaps_in_row, 0U)) < size) {
-    CodedSignal& worst = *with_gaps.back().second;
-    with_gaps.pop_back();
-    worst.unusable = Unusable::too_many_gaps;
-    for (std::size_t row = 0; row < size; ++row) gaps_in_row[row] -= worst.symbols[row] == kAbsent ? 1 : 0;
-  }
-  std::vector<Row> rows;
-  for (Row row = 0; row < size; ++row) {
-    if (gaps_in_row[row] == 0) rows.push_back(row);
-  }
-  return rows;
-}
 
 std::vector<Row> breaks_among(const std::vector<Row>& rows, Breaks breaks) {
   std::vector<Row> among;
@@ -54,22 +32,28 @@ CodedWindow code_window(Window window, Encoders& encoders, const CodingOptions& 
   std::vector<CodedSignal> coded;
   for (const Signal& signal : window.signals)
     coded.push_back(code_for_report(signal, window.breaks, options, encoders[signal.name]));
-  const std::vector<Row> rows = choose_rows(window.rows, coded);
+  const std::vector<Row> rows = rows_to_analyse(window.rows, coded);
 
   WindowSummary summary(window);
   summary.rows = rows.size();
   Observations observations{.frame = {}, .breaks = breaks_among(rows, window.breaks)};
+  if (rows.size() < window.rows) observations.snapshots = rows;
   for (std::size_t i = 0; i < coded.size(); ++i) {
     const Signal& signal = window.signals[i];
-    Column column =
-        coded[i].unusable ? Column() : make_column(picked(std::exchange(coded[i].symbols, {}), rows));
+    const Symbols symbols = coded[i].unusable ? Symbols() : picked(std::exchange(coded[i].symbols, {}), rows);
+    Column column = make_column(with_gaps_filled(symbols, stable_hash(signal.name), window.first));
     if (column.alphabet < 2) {
       const Unusable why = coded[i].unusable.value_or(Unusable::constant);
       summary.set_aside.push_back(
           {signal.name, is_for_gaps(why) && signal.is_often_frozen() ? Unusable::frozen : why});
       continue;
     }
-    summary.add(signal, encoders[signal.name], column.alphabet);
+    const Encoder& encoder = encoders[signal.name];
+    FineDetail& detail =
+        observations.details.emplace_back(fine_detail_of(signal, encoder, window.breaks, rows, symbols));
+    if (!options.ordered) detail.steps.clear();
+    summary.add(signal, encoder, column.alphabet);
+    summary.variables.back().filled_rows = detail.filled.size();
     observations.frame.push_back(std::move(column));
   }
   return {std::move(window), std::move(summary), std::move(observations)};

@@ -21,8 +21,7 @@ struct CodedWindow {
   std::optional<SharedCalibration> calibration{};
 };
 
-// Codes each signal, which may change its encoder, and keeps the complete rows. Sets aside the signals with
-// the most gaps until at least half of the rows are complete.
+// Codes each signal, which may change its encoder, and deals with its gaps.
 CodedWindow code_window(Window window, Encoders& encoders, const CodingOptions& options);
 
 void find_named_groups(const KnownGroups& groups, CodedWindow& window);

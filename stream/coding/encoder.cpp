@@ -138,11 +138,15 @@ Signal Encoder::measure(const Signal& signal, Breaks breaks) const {
   return counter ? rates_of(signal, breaks, sampling_period(levels_of(signal), breaks, period)) : signal;
 }
 
+std::vector<double> Encoder::quantities(const Signal& signal, Breaks breaks) const {
+  const Signal measured = measure(signal, breaks);
+  return is_differenced() ? changes_of(measured, breaks, period) : levels_of(measured);
+}
+
 Symbols Encoder::encode(const Signal& signal, Breaks breaks) const {
   const Signal measured = measure(signal, breaks);
   if (method != Method::symbols && method != Method::automatic)
-    return bin(is_differenced() ? changes_of(measured, breaks, period) : levels_of(measured), measured,
-               *this);
+    return bin(quantities(signal, breaks), measured, *this);
   Symbols symbols;
   for (const Value value : measured.values) {
     const auto found = std::ranges::lower_bound(states, value.sort_key(), {}, &Value::sort_key);

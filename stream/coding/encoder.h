@@ -30,6 +30,8 @@ struct Encoder {
   CodedSignal fit(const Signal& signal, Breaks breaks, const CodingRule& rule, bool ordered);
   // Codes any rows as it stands. A state that it has not met is absent.
   Symbols encode(const Signal& signal, Breaks breaks) const;
+  // What it bins: levels, rates or changes. NaN where there is none.
+  std::vector<double> quantities(const Signal& signal, Breaks breaks) const;
   // What it codes, before any differencing: the signal itself, or a counter's rates.
   Signal measure(const Signal& signal, Breaks breaks) const;
 

@@ -24,7 +24,7 @@ Wording wording_of(Unusable why) {
       return {"mostly_missing",
               "has no value in more than half of the snapshots; single readings need input.interval"};
     case Unusable::too_many_gaps:
-      return {"too_many_gaps", "its gaps would leave fewer than half of the snapshots complete"};
+      return {"too_many_gaps", "has a value or a change in no more than a third of the analysed snapshots"};
     case Unusable::run_column:
       return {"run_column", "tells runs apart; if it is a signal, set input.run_column=null"};
     case Unusable::time:

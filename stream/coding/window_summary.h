@@ -17,6 +17,7 @@ struct AnalysedVariable {
   Symbol symbols = 0;  // That occur in the window.
   std::size_t stand_ins = 0;
   std::size_t frozen_rows = 0;
+  std::size_t filled_rows = 0;
 
   bool operator==(const AnalysedVariable&) const = default;
 };

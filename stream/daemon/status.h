@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -15,7 +14,7 @@ namespace shoal {
 
 struct SystemStatus {
   struct Figures {
-    std::size_t groups = 0;  // Top-level.
+    std::size_t groups = 0;  // Modules.
     std::size_t flows = 0;
     std::size_t variables = 0;
     std::size_t set_aside = 0;
@@ -28,9 +27,7 @@ struct SystemStatus {
   bool behind = false;  // Its partition has not been read to the end for a while.
 
   static Figures figures_of(const Report& report) {
-    const auto top =
-        std::ranges::count_if(report.findings.groups, [&](const Group& g) { return report.is_top_level(g); });
-    return {.groups = static_cast<std::size_t>(top),
+    return {.groups = report.findings.modules.size(),
             .flows = report.findings.flows.size(),
             .variables = report.heading.window.variables.size(),
             .set_aside = report.heading.window.set_aside.size()};

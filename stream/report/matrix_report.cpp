@@ -54,6 +54,14 @@ InformationMatrix measure_information(const MatrixSignals& signals, const Matrix
   return matrix;
 }
 
+void note_thin_targets(const Members& targets, Heading& heading) {
+  if (targets.empty()) return;
+  heading.caveats.push_back(fmt::format(
+      "Too few rows share each history of {}, so even a strong link into {} is understated and may be missing. "
+      "Lower flow.history or network.source_history, name fewer signals in network.given, or use more rows.",
+      first_and_others(heading.names(targets)), targets.size() > 1 ? "them" : "it"));
+}
+
 void note_undefined_pairs(MatrixReport& report) {
   const std::vector<double>& values = std::visit(
       [](const auto& matrix) -> const std::vector<double>& { return matrix.values; }, report.matrix);
@@ -73,7 +81,7 @@ MatrixReport make_matrix(std::string system, Window window, Measure measure, con
                          ExecutionContext& context) {
   const MatrixSignals signals(window, coding, options.changes);
   MatrixReport report;
-  report.heading = make_heading(std::move(system), signals.summary(), analysis.structure.index, {});
+  report.heading = make_heading(std::move(system), signals.summary(), {}, {});
   report.estimator = options.estimation.estimator;
   report.threshold = options.threshold;
   if (measure == Measure::mi) {
@@ -83,6 +91,7 @@ MatrixReport make_matrix(std::string system, Window window, Measure measure, con
     report.given = places_of(options.given, "network.given", report.heading);
     report.matrix = transfer_matrix(signals.symbols(), window.breaks, report.given, options.estimation,
                                     analysis, context);
+    note_thin_targets(std::get<TransferMatrix>(report.matrix).thin_targets, report.heading);
   }
   note_undefined_pairs(report);
   return report;

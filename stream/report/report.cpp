@@ -1,9 +1,10 @@
 #include "stream/report/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 namespace shoal {
@@ -12,12 +13,14 @@ namespace {
 std::string_view explain(Caveat caveat) {
   switch (caveat) {
     case Caveat::rows_all_differ:
-      return "Nearly every row is unique. The groups and flows hold, but the figures that compare a group "
-             "with "
-             "the rest (mutual information, RI and Tc) say little; go by integration and zI.";
+      return "Nearly every row is unique, so the figures that compare a subset with the rest (mutual "
+             "information, RI and Tc) say little. Go by integration, or set structure.index=zi.";
     case Caveat::sparse_groups:
-      return "Some group has nearly as many joint states as the window has rows, so its figures are "
-             "rough; a longer window would firm them up.";
+      return "Some module has nearly as many joint states as the window has rows, so its entropy and "
+             "integration are rough; a longer window would firm them up.";
+    case Caveat::thin_pasts:
+      return "Too few rows share each history of some targets, so even a strong flow into them is understated "
+             "and may be missing. Lower flow.history, or use a longer window.";
     case Caveat::few_transitions:
       return "There are too few consecutive rows to look for flows.";
   }
@@ -33,13 +36,15 @@ Heading make_heading(std::string system, WindowSummary window, Index index,
     sentences.emplace_back("Fewer than two variables are usable, so there is nothing to compare.");
   }
   if (window.dropped_rows() > 0) {
-    sentences.push_back(fmt::format("Left out {} with a missing value{}.",
+    sentences.push_back(fmt::format("Left out {} in which half of the signals or more had no value{}.",
                                     counted(window.dropped_rows(), "snapshot"),
-                                    window.breaks > 0 ? ", or with no earlier value to change from" : ""));
+                                    window.breaks > 0 ? ", or no earlier value to change from" : ""));
   }
   std::vector<std::string> frozen;
+  std::vector<std::string> patchy;
   for (const AnalysedVariable& variable : window.variables) {
-    if (variable.frozen_rows > 0) frozen.push_back(in_quotes(variable.name));
+    if (variable.frozen_rows > 0) frozen.push_back(variable.name);
+    if (variable.filled_rows > 0) patchy.push_back(variable.name);
     if (variable.stand_ins == 0) continue;
     sentences.push_back(fmt::format("Took {} among the numbers of {} as missing.",
                                     counted(variable.stand_ins, "text or error value"),
@@ -47,8 +52,13 @@ Heading make_heading(std::string system, WindowSummary window, Index index,
   }
   if (!frozen.empty()) {
     sentences.push_back(
-        fmt::format("Took as missing the values that {}{} repeated at the same moments as another signal.",
-                    frozen.front(), frozen.size() > 1 ? " and " + counted(frozen.size() - 1, "other") : ""));
+        fmt::format("Took as missing the values that {} repeated at the same moments as another signal.",
+                    first_and_others(frozen)));
+  }
+  if (!patchy.empty()) {
+    sentences.push_back(fmt::format(
+        "Filled the gaps in {} at random, which makes their ties look weaker and costs the others nothing.",
+        first_and_others(patchy)));
   }
   if (window.abandoned_intervals > 0) {
     sentences.push_back(
@@ -81,6 +91,16 @@ bool Report::is_top_level(const Group& group) const {
   });
 }
 
+bool Report::is_module(const Members& variables) const {
+  return std::ranges::count(findings.modules, variables, &Module::variables) > 0;
+}
+
+const std::string& Report::id_of(const Members& variables) const {
+  const auto group =
+      std::ranges::find(findings.groups, variables, [](const Group& one) -> const Members& { return one.subset.variables; });
+  return group_ids.at(group - findings.groups.begin());
+}
+
 Report make_report(std::string system, const CodedWindow& window, const AnalysisOptions& options,
                    ExecutionContext& context) {
   Report report;
@@ -90,7 +110,7 @@ Report make_report(std::string system, const CodedWindow& window, const Analysis
   report.calibrated_on = window.calibration && report.findings.reused_a_null ? window.calibration->first()
                                                                              : window.summary.first;
   report.heading =
-      make_heading(std::move(system), window.summary, options.structure.index, report.findings.caveats);
+      make_heading(std::move(system), window.summary, report.findings.index, report.findings.caveats);
   for (std::size_t i = 1; i <= report.findings.groups.size(); ++i)
     report.group_ids.push_back(fmt::format("g{}", i));
   return report;
@@ -101,13 +121,56 @@ RankReport make_ranking(std::string system, const CodedWindow& window, const Ana
   RankReport report;
   report.ranking = rank(window.observations.frame, options, wanted, context);
   report.heading =
-      make_heading(std::move(system), window.summary, options.structure.index, report.ranking.caveats);
+      make_heading(std::move(system), window.summary, report.ranking.index, report.ranking.caveats);
   return report;
 }
 
 std::string_view name_of(Role role) {
   constexpr std::array<std::string_view, 4> kNames{"none", "sender", "receiver", "both"};
   return kNames.at(static_cast<std::size_t>(role));
+}
+
+std::string first_and_others(const std::vector<std::string>& names) {
+  return in_quotes(names.front()) + (names.size() > 1 ? " and " + counted(names.size() - 1, "other") : "");
+}
+
+std::string sentence_for(const Driver& driver, const Heading& heading) {
+  constexpr std::size_t kMostNamed = 4;
+  const std::size_t count = driver.followers.size();
+  const std::size_t all = heading.window.variables.size();
+  std::string who = count == all ? fmt::format("All {} signals", all) : fmt::format("{} of the {} signals", count, all);
+  if (count <= kMostNamed) who = printable(fmt::to_string(fmt::join(heading.names(driver.followers), ", ")));
+  std::string period;
+  if (driver.period) {
+    const double snapshots = *driver.period;
+    const bool is_whole = snapshots == std::round(snapshots);
+    const std::optional<Time> duration = heading.window.duration_of(static_cast<std::size_t>(snapshots));
+    period = fmt::format(", with a period of {:.{}f} snapshots{}", snapshots, is_whole ? 0 : 1,
+                         is_whole && duration ? " (" + duration_text(*duration) + ")" : "");
+  }
+  return fmt::format("{} follow one driver{}. It accounts for {:.0f}% of their variation.", who, period,
+                     100 * driver.share);
+}
+
+std::string explain_no_groups(const Report& report) {
+  const Heading& heading = report.heading;
+  if (heading.window.variables.size() < 2) return "There is nothing to compare.";
+  if (report.findings.coverage.surrogates == 0)
+    return "No subset's index is above structure.threshold. `shoal rank` lists those that came nearest.";
+  const std::string advice =
+      "A weak tie needs more rows, or a higher structure.alpha. `shoal rank` lists the best subsets untested.";
+  const std::optional<NearMiss>& nearest = report.findings.nearest;
+  if (!nearest) return "No variables act together: no subset scored as high as chance usually does. " + advice;
+  const std::string start =
+      "No variables act together beyond chance. Nearest came " +
+      printable(fmt::to_string(fmt::join(heading.names(nearest->variables), ", ")));
+  if (nearest->shared_steps) {
+    return start +
+           ", but they only step at the same moments, as settings do at each batch, and their values agree no "
+           "more than so few steps allow by chance. Try a window with more steps.";
+  }
+  return fmt::format("{}, but unrelated signals would show as strong a subset in {} windows (p = {:.2f}). {}", start,
+                     nearest->p > 0.5 ? "most" : fmt::format("{:.0f}% of", 100 * nearest->p), nearest->p, advice);
 }
 
 }  // namespace shoal

@@ -34,6 +34,8 @@ struct Report {
 
   // Whether no later group contains it.
   bool is_top_level(const Group& group) const;
+  bool is_module(const Members& variables) const;
+  const std::string& id_of(const Members& variables) const;  // They are one of the groups.
   bool operator==(const Report&) const = default;
 };
 
@@ -55,5 +57,9 @@ std::string to_json(const RankReport& report);
 std::string to_json(const std::vector<BackendStatus>& backends);
 
 std::string_view name_of(Role role);
+std::string first_and_others(const std::vector<std::string>& names);  // As in: "a" and 3 others.
+std::string sentence_for(const Driver& driver, const Heading& heading);
+// For a report with no groups: what came nearest, why it did not pass, and what to try.
+std::string explain_no_groups(const Report& report);
 
 }  // namespace shoal

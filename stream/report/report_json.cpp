@@ -33,6 +33,34 @@ Json group_json(const Report& report, std::size_t place) {
   return json;
 }
 
+Json module_json(const Report& report, const Module& module) {
+  Json json;
+  json["id"] = report.id_of(module.variables);
+  json["variables"] = report.heading.names(module.variables);
+  json["within"] = or_null(module.within);
+  json["outside"] = or_null(module.outside);
+  return json;
+}
+
+Json driver_json(const Heading& heading, const Driver& driver) {
+  Json json;
+  json["variables"] = heading.names(driver.followers);
+  json["period"] = or_null(driver.period);
+  json["share"] = driver.share;
+  json["message"] = sentence_for(driver, heading);
+  return json;
+}
+
+Json nearest_json(const Report& report) {
+  if (!report.findings.groups.empty()) return {};
+  const std::optional<NearMiss>& nearest = report.findings.nearest;
+  Json json;
+  json["variables"] = report.heading.names(nearest ? nearest->variables : Members());
+  json["p"] = nearest ? Json(nearest->p) : Json();
+  json["message"] = explain_no_groups(report);
+  return json;
+}
+
 Json flow_json(const Heading& heading, const Flow& flow) {
   Json json;
   json["from"] = heading.names(flow.from);
@@ -42,6 +70,7 @@ Json flow_json(const Heading& heading, const Flow& flow) {
   json["delay"] = flow.delay;
   json["delay_seconds"] = seconds_json(heading.window.duration_of(flow.delay));
   json["p"] = flow.p;
+  if (!flow.with.empty()) json["with"] = heading.names(flow.with);
   return json;
 }
 
@@ -95,6 +124,7 @@ Json coding_json(const AnalysedVariable& variable) {
   json["variable"] = variable.name;
   json["method"] = name_of(variable.encoder.method);
   json["symbols"] = variable.symbols;
+  if (variable.filled_rows > 0) json["filled"] = variable.filled_rows;
   if (!variable.encoder.edges.empty()) json["edges"] = variable.encoder.edges;
   if (variable.encoder.counter) json["counter"] = true;
   if (variable.encoder.period > 1) json["period"] = variable.encoder.period;
@@ -141,6 +171,9 @@ std::string to_json(const Report& report) {
   const Heading& heading = report.heading;
   const Findings& findings = report.findings;
   Json json = begin("shoal.report/1", heading);
+  json["modules"] = array_of(findings.modules, [&](const Module& module) { return module_json(report, module); });
+  json["drivers"] = array_of(findings.drivers, [&](const Driver& driver) { return driver_json(heading, driver); });
+  json["nearest"] = nearest_json(report);
   json["groups"] = Json::array();
   for (std::size_t i = 0; i < findings.groups.size(); ++i) json["groups"].push_back(group_json(report, i));
   json["flows"] = array_of(findings.flows, [&](const Flow& flow) { return flow_json(heading, flow); });

@@ -40,6 +40,8 @@ Fingerprint fingerprint_of(const Settings& settings) {
         setting != usual.end() && (text.empty() || setting->initial == fmt::format("`{}`", text));
     if (decides_results(key) && !is_default) fingerprint.emplace(key, stable_hash(text));
   }
+  // Tc was the default of earlier releases, whose state does not say whether it was asked for.
+  if (settings.analysis.structure.index == Index::tc) fingerprint.erase("structure.index");
   return fingerprint;
 }
 

@@ -60,8 +60,14 @@ inline void load(cereal::BinaryInputArchive& archive, Column& column) {
 }
 
 template <class Archive>
+void serialize(Archive& archive, FineDetail& detail) {
+  archive(detail.grades, detail.filled, detail.steps);
+}
+
+template <class Archive>
 void serialize(Archive& archive, Observations& observations) {
-  archive(observations.frame, observations.breaks, observations.known);
+  archive(observations.frame, observations.breaks, observations.known, observations.details,
+          observations.snapshots);
 }
 
 template <class Archive>
@@ -71,7 +77,7 @@ void serialize(Archive& archive, NullDistribution& null) {
 
 template <class Archive>
 void serialize(Archive& archive, Calibration& calibration) {
-  archive(calibration.of_groups, calibration.of_flows, calibration.larger_subsets);
+  archive(calibration.of_groups, calibration.of_flows, calibration.larger_subsets, calibration.modules);
 }
 
 template <class Archive>

@@ -13,9 +13,13 @@ constexpr std::size_t kChangesAtRest = 8;
 constexpr double kFadingErrors = 3;
 constexpr double kMostPatternCells = 256;
 
+// Changes are told of modules. Only a tie that lies above them is told of the outermost group.
+enum class Level : std::uint8_t { module, outermost };
+
 struct TopGroup {
   std::string id;
   Names members;
+  Level level;
 };
 
 Link link_of(const ReferenceWindow& window, const ReferenceWindow::Merge& merge) {
@@ -55,7 +59,9 @@ class Losses {
 
   std::vector<Difference> find(const KnownGroups& known) {
     for (const auto& [name, members] : known) in_known_group(name, members);
-    for (const TopGroup& group : top_groups(with_.window())) in_group(group);
+    for (const Level level : {Level::module, Level::outermost}) {
+      for (const TopGroup& group : top_groups(with_.window(), level)) in_group(group);
+    }
     for (const ReferenceWindow::Arrow& flow : with_.window().flows) in_flow(link_of(with_.window(), flow));
     return std::move(found_);
   }
@@ -84,12 +90,22 @@ class Losses {
  private:
   using Both = std::pair<JackknifeEstimate, JackknifeEstimate>;
 
-  static std::vector<TopGroup> top_groups(const ReferenceWindow& window) {
+  static std::vector<TopGroup> top_groups(const ReferenceWindow& window, Level level) {
     std::vector<TopGroup> groups;
     for (const ReferenceWindow::Merge& merge : window.merges) {
-      if (merge.top_level) groups.push_back({merge.id, link_of(window, merge).variables()});
+      if (level == Level::module && !merge.is_module) continue;
+      Names members = link_of(window, merge).variables();
+      std::erase_if(groups, [&](const TopGroup& part) { return overlap(part.members, members); });
+      groups.push_back({.id = merge.id, .members = std::move(members), .level = level});
     }
     return groups;
+  }
+
+  [[nodiscard]] bool is_told_of(const TopGroup& group, const Link& link) const {
+    if (!overlap(link.parts.front(), group.members)) return false;
+    const Names members = link.variables();
+    const auto holds_it = [&](const TopGroup& one) { return without(members, one.members).empty(); };
+    return holds_it(group) && (group.level == Level::module || std::ranges::none_of(modules_, holds_it));
   }
 
   // Nothing if a variable is absent from either window, or at rest.
@@ -158,12 +174,12 @@ class Losses {
     Both both;
   };
 
-  // Events name only the variables of broken ties: a top-level group may also hold marginal members.
+  // Events name only the variables of broken ties: a module may also hold marginal members.
   void in_group(const TopGroup& group) {
     std::vector<Broken> broken;  // The last merge first.
     for (const ReferenceWindow::Merge& merge : with_.window().merges) {
       const Link link = link_of(with_.window(), merge);
-      const auto both = overlap(link.parts.front(), group.members) ? lost(link) : std::nullopt;
+      const auto both = is_told_of(group, link) ? lost(link) : std::nullopt;
       if (both) broken.insert(broken.begin(), {merge.id, link, *both});
     }
     Names covered;
@@ -177,7 +193,7 @@ class Losses {
   bool around_merge(const Broken& broken, const TopGroup& group) {
     const Names members = broken.link.variables();
     Names stayed;
-    for (const TopGroup& other : top_groups(lacking_.window())) {
+    for (const TopGroup& other : top_groups(lacking_.window(), group.level)) {
       Names shared = common(group.members, other.members);
       if (shared.size() > stayed.size() && overlap(shared, members)) stayed = std::move(shared);
     }
@@ -246,6 +262,7 @@ class Losses {
 
   LinkMeter& with_;
   LinkMeter& lacking_;
+  std::vector<TopGroup> modules_ = top_groups(with_.window(), Level::module);
   std::vector<Difference> found_;
   Names fading_;
 };

@@ -26,20 +26,20 @@ double likeness(const std::vector<std::uint64_t>& a, const std::vector<std::uint
 std::vector<std::string> GroupIds::assign(const Report& report) {
   std::vector<Known> present;
   for (const Group& group : report.findings.groups) {
-    Known& known = present.emplace_back(Known{0, {}, report.is_top_level(group)});
+    Known& known = present.emplace_back(Known{0, {}, report.is_module(group.subset.variables)});
     for (const std::string& name : report.heading.names(group.subset.variables))
       known.members.push_back(stable_hash(name));
     std::ranges::sort(known.members);
   }
 
-  // Top-level groups are matched first: one that gains a member keeps its id, though its former self lives on
+  // Modules are matched first: one that gains a member keeps its id, though its former self lives on
   // as a part.
   std::vector<std::tuple<bool, double, std::size_t, std::size_t>> matches;
   for (std::size_t now = 0; now < present.size(); ++now) {
     for (std::size_t then = 0; then < known_.size(); ++then) {
       const double like = likeness(present[now].members, known_[then].members);
       if (like > 0.5)
-        matches.emplace_back(!(present[now].top_level && known_[then].top_level), -like, then, now);
+        matches.emplace_back(!(present[now].is_module && known_[then].is_module), -like, then, now);
     }
   }
   std::ranges::sort(matches);
@@ -52,9 +52,9 @@ std::vector<std::string> GroupIds::assign(const Report& report) {
     if (known.number == 0) known.number = ++issued_;
     ids.push_back(fmt::format("g{}", known.number));
   }
-  // Parts come and go with the order of merging, and must not crowd out the absent top-level groups.
+  // Parts come and go with the order of merging, and must not crowd out the absent modules.
   std::erase_if(known_, [](const Known& known) { return known.number == 0; });
-  std::ranges::stable_partition(known_, &Known::top_level);
+  std::ranges::stable_partition(known_, &Known::is_module);
   known_.resize(std::min(known_.size(), kLeastRemembered + present.size()));
   known_.insert(known_.begin(), present.begin(), present.end());
   return ids;

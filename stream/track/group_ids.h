@@ -25,12 +25,12 @@ class GroupIds {
   struct Known {
     std::uint64_t number = 0;
     std::vector<std::uint64_t> members;  // Hashes of their names, ascending.
-    bool top_level = false;
+    bool is_module = false;
 
     bool operator==(const Known&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(number, members, top_level);
+      archive(number, members, is_module);
     }
   };
 

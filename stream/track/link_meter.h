@@ -37,7 +37,7 @@ class LinkMeter {
   [[nodiscard]] const ReferenceWindow& window() const { return window_; }
   [[nodiscard]] const Encoder* encoder(std::string_view name) const;  // Null if it is absent.
 
-  // Nothing if a variable is absent, or the rows are too few. A flow is taken at its best delay.
+  // Nothing if a variable is absent or patchy, or the rows are too few. A flow is taken at its best delay.
   std::optional<JackknifeEstimate> strength(const Link& link);
   // The variable must be present.
   [[nodiscard]] const Column& column(std::string_view name) const { return frame_[places_.at(name)]; }

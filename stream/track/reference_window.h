@@ -28,12 +28,12 @@ struct ReferenceWindow {
   struct Merge {
     std::string id;
     std::vector<Members> parts;
-    bool top_level = false;
+    bool is_module = false;
 
     bool operator==(const Merge&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(id, parts, top_level);
+      archive(id, parts, is_module);
     }
   };
   struct Arrow {
@@ -55,6 +55,8 @@ struct ReferenceWindow {
 
   [[nodiscard]] std::size_t rows() const { return row_count(observations.frame); }
   [[nodiscard]] Names names(const Members& members) const;
+  // Whether so many of a signal's symbols are stand-ins for gaps that its ties look weaker than they are.
+  [[nodiscard]] bool is_patchy(Variable signal) const;
   // Whether both have the same variables, coded in the same way but for the edges of their bins.
   [[nodiscard]] bool has_same_signals(const ReferenceWindow& other) const;
 

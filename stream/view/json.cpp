@@ -26,6 +26,13 @@ Json roster_json(const WindowSummary& window) {
   return json;
 }
 
+Json notes_json(const Report& report) {
+  Json notes = array_of(report.findings.drivers,
+                        [&](const Driver& driver) { return sentence_for(driver, report.heading); });
+  if (report.findings.groups.empty()) notes.push_back(explain_no_groups(report));
+  return notes;
+}
+
 Json outline_json(const Report& report, std::optional<std::int64_t> reported) {
   const WindowSpan& window = report.heading.window;
   Json json = window_json(window);
@@ -33,10 +40,12 @@ Json outline_json(const Report& report, std::optional<std::int64_t> reported) {
                {"groups", Json::array()},
                {"flows", Json::array()},
                {"events", Json::array()},
+               {"notes", notes_json(report)},
                {"caveats", report.heading.caveats}});
   for (std::size_t i = 0; const Group& group : report.findings.groups) {
     json["groups"].push_back({{"id", report.group_ids[i++]},
                               {"members", group.subset.variables},
+                              {"module", report.is_module(group.subset.variables)},
                               {"strength", rounded(group.subset.rescaled_integration.value_or(0))}});
   }
   for (const Flow& flow : report.findings.flows) {
@@ -45,6 +54,7 @@ Json outline_json(const Report& report, std::optional<std::int64_t> reported) {
                              {"delay", flow.delay},
                              {"delay_seconds", seconds_json(window.duration_of(flow.delay))},
                              {"te", rounded(flow.te)}});
+    if (!flow.with.empty()) json["flows"].back()["with"] = flow.with;
   }
   for (const Event& event : report.events) {
     json["events"].push_back({{"type", name_of(event.type)},

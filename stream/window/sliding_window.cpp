@@ -75,8 +75,7 @@ Status SlidingWindow::add(const Snapshot& snapshot, std::optional<Time> time, co
   if (timed) put(times_, time.value_or(kNoTime));
   ++next_;
 
-  const Value run = run_place_ ? snapshot[*run_place_].value : Value();
-  if (std::exchange(run_, run) != run) mark_break();
+  follow_runs(run_place_ ? snapshot[*run_place_].value : Value(), options);
   if (!breaks_.empty() && next_ - breaks_.front() == capacity) breaks_.pop_front();
   // A variable that no snapshot of a window names has left, and frees its place under the limit.
   if (series_.size() > named_ && is_due(options)) {
@@ -86,6 +85,13 @@ Status SlidingWindow::add(const Snapshot& snapshot, std::optional<Time> time, co
         series_.end());
   }
   return {};
+}
+
+void SlidingWindow::follow_runs(Value run, const WindowOptions& options) {
+  if (std::exchange(run_, run) == run || run_labels_.recurs()) return;
+  mark_break();
+  if (options.run_column != kUsualRunColumn) return;  // Any other was named on purpose.
+  for (const std::uint64_t mistaken : run_labels_.note(run, next_ - 1)) std::erase(breaks_, mistaken);
 }
 
 void SlidingWindow::mark_break() {
@@ -121,7 +127,7 @@ Window SlidingWindow::cut(const WindowOptions& options) {
   for (Series& series : series_) {
     const std::optional<Value> earlier = held_ > rows ? std::optional(series.ring[oldest_]) : std::nullopt;
     window.signals.push_back(
-        {.name = series.name, .values = latest(series.ring, rows, options), .earlier = earlier});
+        {.name = series.name, .values = latest(series.ring, rows, options), .earlier = earlier, .recurs = run_labels_.recurs() && series.name == options.run_column});
   }
   std::ranges::sort(window.signals, natural_less, &Signal::name);
   return window;

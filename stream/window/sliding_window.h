@@ -9,6 +9,7 @@
 
 #include "stream/record/record.h"
 #include "stream/window/options.h"
+#include "stream/window/run_labels.h"
 #include "stream/window/window.h"
 
 namespace shoal {
@@ -39,7 +40,7 @@ class SlidingWindow {
   bool operator==(const SlidingWindow&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(series_, times_, named_, next_, held_, oldest_, breaks_, run_place_, run_);
+    archive(series_, times_, named_, next_, held_, oldest_, breaks_, run_place_, run_, run_labels_);
   }
 
  private:
@@ -59,6 +60,7 @@ class SlidingWindow {
 
   bool has_same_names(const Snapshot& snapshot) const;
   Status rearrange_for(const Snapshot& snapshot, const WindowOptions& options);
+  void follow_runs(Value run, const WindowOptions& options);
   template <class T>
   std::vector<T> latest(std::vector<T>& ring, std::size_t rows, const WindowOptions& options);
 
@@ -71,6 +73,7 @@ class SlidingWindow {
   std::deque<std::uint64_t> breaks_;      // Numbers of the marked snapshots in the latest window, ascending.
   std::optional<std::size_t> run_place_;  // Of the run column in the last snapshot.
   Value run_;                             // The last snapshot's. Missing is a value like any other.
+  RunLabels run_labels_;
 };
 
 }  // namespace shoal

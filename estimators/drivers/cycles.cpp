@@ -1,0 +1,154 @@
+#include "estimators/drivers/cycles.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <optional>
+
+namespace shoal {
+namespace {
+
+constexpr std::size_t kMostCycles = 3;
+constexpr std::size_t kFewestRows = 64;
+constexpr double kFewestRepeats = 3.5;  // Of a cycle in a window.
+constexpr double kLeastShare = 0.03;    // Of a signal's variance, in a cycle's fundamental.
+// Times the median power at neighbouring frequencies. Noise reaches the first about once in 30,000 frequencies.
+constexpr double kClearPeak = 30;
+constexpr double kFollowingPeak = 10;
+constexpr double kNeighbours = 12;  // On each side, in cycles per window.
+
+// Every signal's spectrum, in shares of its variance.
+class Spectra {
+ public:
+  Spectra(std::span<const Series> scores, std::span<const Row> times)
+      : span_(times.back() + 1), length_(std::bit_ceil(2 * span_)), shares_(scores.size()) {
+    for (std::size_t signal = 0; signal < scores.size(); ++signal) renew(signal, scores[signal], times);
+  }
+
+  void renew(std::size_t signal, const Series& scores, std::span<const Row> times) {
+    Series in_time(span_);
+    for (std::size_t row = 0; row < scores.size(); ++row) in_time[times[row]] = scores[row];
+    shares_[signal] = power_spectrum(std::move(in_time), length_);
+    for (double& share : shares_[signal]) share *= 2 / std::pow(static_cast<double>(times.size()), 2);
+  }
+
+  // The strongest shared peak, or the fundamental of which that is a harmonic.
+  [[nodiscard]] std::optional<std::size_t> shared_peak() const {
+    std::optional<std::size_t> best;
+    double strongest = 0;
+    for (auto bin = static_cast<std::size_t>(kFewestRepeats * bins_per_cycle()); bin <= length_ / 2; ++bin) {
+      const Members clear = peaking_at(bin, kClearPeak);
+      if (clear.size() < 2 || total(clear, bin) <= strongest) continue;
+      strongest = total(clear, bin);
+      best = bin;
+    }
+    if (!best) return best;
+    for (const std::size_t harmonic : {4, 3, 2}) {
+      const std::size_t bin = (*best + harmonic / 2) / harmonic;
+      if (static_cast<double>(bin) >= kFewestRepeats * bins_per_cycle() &&
+          2 * peaking_at(bin, kClearPeak).size() > peaking_at(*best, kClearPeak).size())
+        return bin;
+    }
+    return best;
+  }
+
+  [[nodiscard]] Members peaking_at(std::size_t bin, double times_the_floor) const {
+    Members signals;
+    for (Variable signal = 0; signal < shares_.size(); ++signal) {
+      const double share = shares_[signal][bin];
+      if (share >= kLeastShare && share >= times_the_floor * floor_around(shares_[signal], bin))
+        signals.push_back(signal);
+    }
+    return signals;
+  }
+
+  // Between bins by a parabola, and a whole number if the window cannot tell it from one.
+  [[nodiscard]] double period_at(std::size_t bin, const Members& signals) const {
+    constexpr double kUnseenDrift = 0.1;  // Cycles over the window.
+    const auto height = [&](std::size_t at) { return std::sqrt(total(signals, std::min(at, length_ - at))); };
+    const double curvature = 2 * height(bin) - height(bin - 1) - height(bin + 1);
+    const double offset = curvature > 0 ? (height(bin + 1) - height(bin - 1)) / (2 * curvature) : 0;
+    const double period = static_cast<double>(length_) / (static_cast<double>(bin) + std::clamp(offset, -1.0, 1.0));
+    const double drift = static_cast<double>(span_) * std::abs(1 / period - 1 / std::round(period));
+    return drift < kUnseenDrift ? std::round(period) : period;
+  }
+
+ private:
+  [[nodiscard]] double bins_per_cycle() const { return static_cast<double>(length_) / static_cast<double>(span_); }
+
+  [[nodiscard]] double total(const Members& signals, std::size_t bin) const {
+    double sum = 0;
+    for (const Variable signal : signals) sum += shares_[signal][bin];
+    return sum;
+  }
+
+  // The higher of the two sides' medians, so that the slope of a slow signal's spectrum is no peak.
+  [[nodiscard]] double floor_around(const Series& shares, std::size_t bin) const {
+    const auto reach = static_cast<std::ptrdiff_t>(kNeighbours * bins_per_cycle());
+    const auto centre = static_cast<std::ptrdiff_t>(bin);
+    double floor = 0;
+    for (const std::ptrdiff_t first : {centre - reach, centre}) {
+      Series side(shares.begin() + std::max<std::ptrdiff_t>(first, 1),
+                  shares.begin() + std::min(first + reach, std::ssize(shares)));
+      if (first == centre && std::ssize(side) < reach) continue;
+      const auto median = side.begin() + std::ssize(side) / 2;
+      std::ranges::nth_element(side, median);
+      floor = std::max(floor, *median);
+    }
+    return floor;
+  }
+
+  std::size_t span_;
+  std::size_t length_;
+  std::vector<Series> shares_;
+};
+
+// Takes out the mean at each phase, so a cycle may have any shape. Returns the variance that this removes.
+double remove_cycle(Series& scores, std::span<const Row> times, double period) {
+  constexpr double kFewestPhases = 32;
+  constexpr double kFewestRowsInPhase = 4;
+  const auto rows = static_cast<double>(scores.size());
+  const auto phases = static_cast<std::size_t>(
+      std::min(std::max(kFewestPhases, std::ceil(period)), rows / kFewestRowsInPhase));
+  const auto phase_of = [&](std::size_t row) {
+    return static_cast<std::size_t>(std::lround(times[row] / period * static_cast<double>(phases))) % phases;
+  };
+  Series sums(phases);
+  Series counts(phases);
+  for (std::size_t row = 0; row < scores.size(); ++row) {
+    sums[phase_of(row)] += scores[row];
+    ++counts[phase_of(row)];
+  }
+  const double before = mean_product(scores, scores);
+  for (std::size_t row = 0; row < scores.size(); ++row) scores[row] -= sums[phase_of(row)] / counts[phase_of(row)];
+  return before - mean_product(scores, scores);
+}
+
+}  // namespace
+
+std::vector<Driver> remove_shared_cycles(std::span<Series> scores, std::span<const Row> snapshots) {
+  std::vector<Row> times(snapshots.begin(), snapshots.end());
+  if (times.empty()) {
+    times.resize(std::ranges::max_element(scores, {}, &Series::size)->size());
+    std::iota(times.begin(), times.end(), 0);
+  }
+  if (times.size() < kFewestRows) return {};
+  Spectra spectra(scores, times);
+  std::vector<Driver> cycles;
+  while (cycles.size() < kMostCycles) {
+    const std::optional<std::size_t> peak = spectra.shared_peak();
+    if (!peak) break;
+    Driver& cycle = cycles.emplace_back();
+    cycle.followers = spectra.peaking_at(*peak, kFollowingPeak);
+    cycle.period = spectra.period_at(*peak, cycle.followers);
+    for (const Variable follower : cycle.followers) {
+      cycle.share +=
+          remove_cycle(scores[follower], times, *cycle.period) / static_cast<double>(cycle.followers.size());
+      spectra.renew(follower, scores[follower], times);
+    }
+  }
+  return cycles;
+}
+
+}  // namespace shoal

@@ -1,0 +1,157 @@
+#include "estimators/modules/communities.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "estimators/modules/linkage.h"
+#include "estimators/significance/tie.h"
+
+namespace shoal {
+namespace {
+
+// These two were chosen on draws of 20 to 60 stocks from 2 to 8 sectors, and on simulated rings of 5 signals.
+// Agreement with the truth moves by a few hundredths from 4 to 6 neighbours, and from 0.25 to 0.35.
+constexpr std::size_t kNeighbours = 6;
+constexpr double kResolution = 0.32;
+
+constexpr double kLoyalty = 0.1;  // What an earlier window's verdict on a pair is worth, on the same scale.
+constexpr std::size_t kFewestToDivide = 4;
+
+Matrix among(const Matrix& affinities, const Members& signals) {
+  Matrix chosen(signals.size());
+  for (std::size_t i = 0; i < signals.size(); ++i) {
+    for (const Variable other : signals) chosen[i].push_back(affinities[signals[i]][other]);
+  }
+  return chosen;
+}
+
+// Partial correlations given the mean signal, which stands for whatever they all share.
+Matrix beyond_the_mean(Matrix affinities) {
+  constexpr double kLeastVarianceLeft = 0.02;
+  Series loadings;
+  for (const Series& row : affinities) {
+    // Its closest neighbour stands in for the signal itself, whose own noise is no part of the mean.
+    loadings.push_back(std::accumulate(row.begin(), row.end(), std::ranges::max(row)));
+  }
+  const double scale = std::sqrt(std::accumulate(loadings.begin(), loadings.end(), 1e-9));
+  Series left;
+  for (double& loading : loadings) {
+    loading /= scale;
+    left.push_back(std::sqrt(std::max(kLeastVarianceLeft, 1 - loading * loading)));
+  }
+  for (std::size_t i = 0; i < affinities.size(); ++i) {
+    for (std::size_t j = 0; j < affinities.size(); ++j)
+      affinities[i][j] = i == j ? 0 : (affinities[i][j] - loadings[i] * loadings[j]) / (left[i] * left[j]);
+  }
+  return affinities;
+}
+
+// What it is worth to have each pair in one community. A tie is measured against its two signals' strongest,
+// so that a loose community counts as much as a tight one.
+Matrix pair_gains(Matrix partial) {
+  constexpr double kLeastScale = 0.02;
+  const std::size_t neighbours = std::min(kNeighbours, partial.size() - 1);
+  Series scales;
+  for (Series row : partial) {
+    std::ranges::partial_sort(row, row.begin() + static_cast<std::ptrdiff_t>(neighbours), std::greater{});
+    double sum = 0;
+    for (const double tie : std::span(row).first(neighbours)) sum += std::max(tie, 0.0);
+    scales.push_back(std::max(kLeastScale, sum / static_cast<double>(neighbours)));
+  }
+  for (std::size_t i = 0; i < partial.size(); ++i) {
+    for (std::size_t j = 0; j < partial.size(); ++j)
+      partial[i][j] = i == j ? 0 : partial[i][j] / std::sqrt(scales[i] * scales[j]) - kResolution;
+  }
+  return partial;
+}
+
+void favour_earlier(Matrix& gains, const Members& signals, std::span<const Members> earlier) {
+  std::vector<const Members*> module_of;
+  for (const Variable signal : signals) {
+    const auto found = std::ranges::find_if(
+        earlier, [&](const Members& module) { return std::ranges::binary_search(module, signal); });
+    module_of.push_back(found == earlier.end() ? nullptr : &*found);
+  }
+  for (std::size_t i = 0; i < signals.size(); ++i) {
+    for (std::size_t j = 0; j < signals.size(); ++j) {
+      if (i != j && module_of[i] != nullptr && module_of[j] != nullptr)
+        gains[i][j] += module_of[i] == module_of[j] ? kLoyalty : -kLoyalty;
+    }
+  }
+}
+
+// The constant Potts model: average linkage while a merge gains, then single moves while one does.
+std::vector<Variable> labels_of_most_gain(const Matrix& gains) {
+  constexpr int kMostSweeps = 10;
+  Linkage linkage(gains);
+  linkage.merge_while([&](Variable a, Variable b) { return linkage.between(a, b); });
+  std::vector<Variable> labels = linkage.labels();
+  std::vector<Variable> before;
+  for (int sweep = 0; sweep < kMostSweeps && labels != before; ++sweep) {
+    before = labels;
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+      Series by_label(labels.size());  // An unused label gains 0, which is what being alone does.
+      for (std::size_t j = 0; j < labels.size(); ++j) by_label[labels[j]] += gains[i][j];
+      const auto best = std::ranges::max_element(by_label);
+      if (*best > by_label[labels[i]]) labels[i] = static_cast<Variable>(best - by_label.begin());
+    }
+  }
+  return labels;
+}
+
+// Where two clusters follow one factor and nothing else, the affinity between them is the geometric mean of
+// those within. Positive if it falls short of that by no more than chance, or a trifle.
+double likeness_to_one_group(const Linkage& linkage, Variable a, Variable b, double rows) {
+  constexpr double kTrifle = 0.05;
+  constexpr double kDeviations = 4.5;  // The split was the best of very many.
+  constexpr double kDuplicates = 0.95;
+  const double of_a = linkage.size(a);
+  const double of_b = linkage.size(b);
+  if (of_a < 2 || of_b < 2) return 0;
+  const double between = linkage.between(a, b);
+  const double within = std::sqrt(linkage.within(a) * linkage.within(b));
+  if (between > kDuplicates) return between;
+  if (2 * between < within) return 0;
+  const double variance = (0.5 / (of_a * (of_a - 1)) + 0.5 / (of_b * (of_b - 1)) + 1 / (of_a * of_b)) / rows;
+  return std::max(kTrifle, kDeviations * std::sqrt(variance)) - (within - between) / (1 - between);
+}
+
+// Positive if one is a lone signal that is tied to the other cluster clearly more than to any third.
+double claim_on_loner(const Linkage& linkage, Variable a, Variable b) {
+  constexpr double kClearly = 1.5;
+  if ((linkage.size(a) == 1) == (linkage.size(b) == 1)) return 0;
+  const Variable loner = linkage.size(a) == 1 ? a : b;
+  double rival = 0;
+  for (const Variable other : linkage.clusters()) {
+    if (other != a && other != b && linkage.size(other) > 1) rival = std::max(rival, linkage.between(loner, other));
+  }
+  return linkage.between(a, b) - kClearly * rival;
+}
+
+}  // namespace
+
+std::vector<Members> find_communities(const Matrix& affinities, const Members& signals, double rows,
+                                      std::span<const Members> earlier) {
+  if (signals.size() < kFewestToDivide) return {signals};
+  const Matrix own = among(affinities, signals);
+  Matrix gains = pair_gains(beyond_the_mean(own));
+  favour_earlier(gains, signals, earlier);
+
+  Linkage linkage(own);
+  for (const Members& cluster : sets_by_label(labels_of_most_gain(gains))) {
+    for (const Variable member : std::span(cluster).subspan(1)) linkage.merge(cluster.front(), member);
+  }
+  if (linkage.clusters().size() == signals.size()) return {signals};
+  linkage.merge_while([&](Variable a, Variable b) { return likeness_to_one_group(linkage, a, b, rows); });
+  linkage.merge_while([&](Variable a, Variable b) { return claim_on_loner(linkage, a, b); });
+
+  std::vector<Members> communities = sets_by_label(linkage.labels());
+  for (Members& community : communities) {
+    for (Variable& member : community) member = signals[member];
+  }
+  return communities;
+}
+
+}  // namespace shoal

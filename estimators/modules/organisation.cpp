@@ -1,0 +1,108 @@
+#include "estimators/modules/organisation.h"
+
+#include <oneapi/tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <utility>
+
+#include "estimators/drivers/common_factor.h"
+#include "estimators/drivers/cycles.h"
+#include "estimators/information/combinations.h"
+#include "estimators/modules/communities.h"
+#include "estimators/ranks/normal_scores.h"
+#include "estimators/ranks/rank_test.h"
+#include "estimators/significance/familywise_test.h"
+
+namespace shoal {
+namespace {
+
+// The strongest of three views of a pair: its scores, its innovations and its counts. The last two still hold
+// any shared cycle, so two followers of one go by the first alone, unless the cycle is all there is to them.
+Matrix affinities_of(std::span<const Series> without_cycles, std::span<const Driver> cycles,
+                     const Matrix& of_innovations, std::span<const CountedTie> counted) {
+  std::vector<Series> scores;
+  for (const Series& series : without_cycles) scores.push_back(standardised(series));
+  std::vector<bool> cyclic(scores.size());
+  for (const Driver& cycle : cycles) {
+    for (const Variable follower : cycle.followers)
+      cyclic[follower] = mean_product(scores[follower], scores[follower]) > 0;
+  }
+  Matrix affinities(scores.size(), Series(scores.size()));
+  const auto raise = [&](std::size_t a, std::size_t b, double to) {
+    affinities[a][b] = affinities[b][a] = std::max(affinities[a][b], std::abs(to));
+  };
+  tbb::parallel_for(std::size_t{0}, scores.size(), [&](std::size_t b) {
+    for (std::size_t a = 0; a < b; ++a) {
+      raise(a, b, mean_product(scores[a], scores[b]));
+      if (!cyclic[a] || !cyclic[b]) raise(a, b, of_innovations[a][b]);
+    }
+  });
+  for (const auto& [tie, affinity] : counted) {
+    for_each_combination({}, tie.variables, 2, [&, to = affinity](std::span<const Variable> pair) {
+      if (!cyclic[pair[0]] || !cyclic[pair[1]]) raise(pair[0], pair[1], to);
+    });
+  }
+  return affinities;
+}
+
+// Memory makes a correlation scatter as if the rows were fewer.
+double independent_rows(std::span<const Series> scores, const Members& signals, std::size_t rows) {
+  double memory = 0;
+  for (const Variable signal : signals)
+    memory += std::pow(autocorrelations(standardised(scores[signal]), 1).front(), 2);
+  memory /= static_cast<double>(signals.size());
+  return static_cast<double>(rows) * (1 - memory) / (1 + memory);
+}
+
+}  // namespace
+
+Module Organisation::describe(Members module) const {
+  double within = 0;
+  double all = 0;
+  for (const Variable member : module) {
+    for (const Variable other : module) within += affinities[member][other];
+    for (const double affinity : affinities[member]) all += affinity;
+  }
+  const auto size = static_cast<double>(module.size());
+  const double others = static_cast<double>(affinities.size()) - size;
+  return {.variables = std::move(module),
+          .within = within / (size * (size - 1)),
+          .outside = others > 0 ? std::optional(std::max(0.0, all - within) / (size * others)) : std::nullopt};
+}
+
+Organisation organise(const Observations& window, std::span<const CountedTie> counted, const SharedSteps& steps,
+                      std::span<const Members> earlier, const AnalysisOptions& options) {
+  const double alpha = options.structure.alpha;
+  const NormalScores scores = normal_scores(window, options.ordered);
+  RankTest ranks = test_ranks(scores.innovations, steps, options.ordered, alpha);
+  std::vector<Tie> ties = std::move(ranks.ties);
+  // No finer than the counts' p, so that a report's figures compare.
+  for (Tie& tie : ties) tie.p = std::max(tie.p, 1 / static_cast<double>(surrogates_for(alpha) + 1));
+  std::ranges::transform(counted, std::back_inserter(ties), &CountedTie::tie);
+
+  std::vector<Series> without_cycles = scores.values;
+  std::vector<Driver> drivers;
+  if (options.ordered) drivers = remove_shared_cycles(without_cycles, window.snapshots);
+  Matrix affinities = affinities_of(without_cycles, drivers, ranks.correlations, counted);
+
+  std::vector<Series> residuals = without_cycles;
+  std::vector<Members> communities;
+  for (const Members& tied : connected_sets(window.frame.size(), ties)) {
+    std::vector<Members> found = find_communities(
+        affinities, tied, independent_rows(without_cycles, tied, row_count(window.frame)), earlier);
+    communities.insert(communities.end(), found.begin(), found.end());
+    std::erase_if(found, [](const Members& community) { return community.size() < 2; });
+    if (auto factor = remove_common_factor(residuals, tied, found)) drivers.push_back(std::move(*factor));
+  }
+  Hierarchy hierarchy = build_hierarchy(affinities, ties, communities);
+  BeyondDrivers beyond = code_beyond(window, drivers, scores.values, without_cycles, residuals);
+  return {.hierarchy = std::move(hierarchy),
+          .affinities = std::move(affinities),
+          .drivers = std::move(drivers),
+          .beyond = std::move(beyond),
+          .nearest = std::move(ranks.nearest)};
+}
+
+}  // namespace shoal

@@ -1,0 +1,90 @@
+#include "estimators/ranks/series.h"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <numeric>
+#include <unsupported/Eigen/FFT>
+#include <utility>
+
+namespace shoal {
+namespace {
+
+constexpr double kLeastVariance = 1e-9;  // Below this, a series of normal scores holds only rounding.
+
+Eigen::Map<const Eigen::VectorXd> view(std::span<const double> values) {
+  return {values.data(), std::ssize(values)};
+}
+
+Eigen::Map<Eigen::VectorXd> writable(std::span<double> values) { return {values.data(), std::ssize(values)}; }
+
+}  // namespace
+
+double mean_product(const Series& a, const Series& b) {
+  return a.empty() || b.empty() ? 0 : view(a).dot(view(b)) / static_cast<double>(a.size());
+}
+
+void add_multiple(Series& sum, double factor, const Series& term) {
+  if (term.empty()) return;
+  sum.resize(term.size());
+  writable(sum) += factor * view(term);
+}
+
+Series standardised(Series series) {
+  if (series.empty()) return series;
+  // Eigen's own sum would start where the array happens to be aligned.
+  writable(series).array() -=
+      std::accumulate(series.begin(), series.end(), 0.0) / static_cast<double>(series.size());
+  const double variance = mean_product(series, series);
+  writable(series) *= variance > kLeastVariance ? 1 / std::sqrt(variance) : 0;
+  return series;
+}
+
+Series pooled(std::span<const Series> series, const Members& members) {
+  Series sum;
+  for (const Variable member : members)
+    add_multiple(sum, mean_product(sum, series[member]) < 0 ? -1 : 1, series[member]);
+  return standardised(std::move(sum));
+}
+
+Series autocorrelations(const Series& series, std::size_t lags) {
+  const std::span all(series);
+  Series correlations(lags);
+  for (std::size_t lag = 1; lag <= lags && lag < all.size(); ++lag) {
+    correlations[lag - 1] =
+        view(all.subspan(lag)).dot(view(all.first(all.size() - lag))) / static_cast<double>(all.size());
+  }
+  return correlations;
+}
+
+// By the Yule-Walker equations.
+Series innovations(const Series& series, std::size_t order) {
+  if (order == 0 || series.size() <= order) return series;
+  const Series correlations = autocorrelations(series, order);
+  const auto size = static_cast<Eigen::Index>(order);
+  Eigen::MatrixXd toeplitz = Eigen::MatrixXd::Identity(size, size);
+  for (Eigen::Index lag = 1; lag < size; ++lag) toeplitz.diagonal(-lag).setConstant(view(correlations)[lag - 1]);
+  const Eigen::VectorXd weights = toeplitz.ldlt().solve(view(correlations));
+
+  const std::size_t rows = series.size() - order;
+  Series left(series.begin() + size, series.end());
+  for (Eigen::Index lag = 1; lag <= size; ++lag)
+    writable(left) -= weights[lag - 1] * view(std::span(series).subspan(order - lag, rows));
+  left.insert(left.begin(), order, 0);
+  return standardised(std::move(left));
+}
+
+Series power_spectrum(Series series, std::size_t length) {
+  thread_local Eigen::FFT<double> transform({}, Eigen::FFT<double>::HalfSpectrum);  // It keeps its tables.
+  series.resize(length);
+  std::vector<std::complex<double>> amplitudes;
+  transform.fwd(amplitudes, series);
+  Series power(amplitudes.size());
+  std::ranges::transform(amplitudes, power.begin(), [](std::complex<double> amplitude) {
+    return amplitude.real() * amplitude.real() + amplitude.imag() * amplitude.imag();
+  });
+  return power;
+}
+
+}  // namespace shoal

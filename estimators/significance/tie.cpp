@@ -1,0 +1,27 @@
+#include "estimators/significance/tie.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace shoal {
+
+std::vector<Members> connected_sets(std::size_t variables, std::span<const Tie> ties) {
+  std::vector<Variable> labels(variables);
+  std::iota(labels.begin(), labels.end(), 0);
+  for (const Tie& tie : ties) {
+    for (const Variable member : tie.variables) {
+      const auto [kept, lost] = std::minmax({labels[tie.variables.front()], labels[member]});
+      if (kept != lost) std::ranges::replace(labels, lost, kept);
+    }
+  }
+  return sets_by_label(labels);
+}
+
+std::vector<Members> sets_by_label(std::span<const Variable> labels) {
+  std::vector<Members> sets(labels.size());
+  for (Variable variable = 0; variable < labels.size(); ++variable) sets[labels[variable]].push_back(variable);
+  std::erase(sets, Members());
+  return sets;
+}
+
+}  // namespace shoal
