@@ -63,7 +63,7 @@ std::string details(const MatrixReport& report, const InformationMatrix& matrix,
   Table table(
       {{"", Align::left}, {"pairs"}, {"random"}, {"above"}, {"triplets"}, {"random"}, {"above"}, {"spread"}});
   for (std::size_t i = 0; i < matrix.modules.size(); ++i) {
-    const Module& module = matrix.modules[i];
+    const ModuleInformation& module = matrix.modules[i];
     std::vector<std::string> cells{printable(report.module_names[i])};
     for (const Contrast& contrast : {module.of_pairs, module.of_triplets})
       cells.insert(cells.end(),

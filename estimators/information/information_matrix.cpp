@@ -179,7 +179,7 @@ void fill_modules(std::span<const Members> modules, std::size_t size, Informatio
   const double random_triplet = summarise(measure(study, drawn, bound)).mean;
   const double random_pair = summarise(pairs_among(study.varying())).mean;
   for (const Members& variables : modules) {
-    Module& module = matrix.modules.emplace_back();
+    ModuleInformation& module = matrix.modules.emplace_back();
     module.variables = variables;
     module.triplets = all_triplets_of(variables);
     module.of_pairs = contrast(pairs_among(variables), random_pair);

@@ -58,7 +58,7 @@ struct Contrast {
   double share_above = NAN;  // Of the module's, above `random_mean`.
 };
 
-struct Module {
+struct ModuleInformation {
   Members variables;
   double multi_information = NAN;  // Of all its variables. The corrected estimator stops at three.
   std::vector<Triplet> triplets;
@@ -70,7 +70,7 @@ struct Module {
 struct InformationMatrix {
   std::vector<double> values;
   std::vector<Count> rows;  // That each pair has; empty if no value is missing.
-  std::vector<Module> modules;
+  std::vector<ModuleInformation> modules;
 
   // The rest is empty with the plug-in estimator.
   std::vector<double> errors;

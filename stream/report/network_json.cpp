@@ -89,7 +89,7 @@ void describe(const MatrixReport& report, const InformationMatrix& matrix, Json&
     verification["two_thirds"]["share_moved"] = matrix.verification->share_moved;
   }
   Json modules = Json::array();
-  for (const Module& module : matrix.modules) {
+  for (const ModuleInformation& module : matrix.modules) {
     Json triplets = Json::array();
     for (const Triplet& triplet : module.triplets) {
       triplets.push_back(

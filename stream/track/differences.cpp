@@ -14,12 +14,12 @@ constexpr double kFadingErrors = 3;
 constexpr double kMostPatternCells = 256;
 
 // Changes are told of modules. Only a tie that lies above them is told of the outermost group.
-enum class Level : std::uint8_t { module, outermost };
+enum class Scope : std::uint8_t { module, outermost };
 
 struct TopGroup {
   std::string id;
   Names members;
-  Level level;
+  Scope scope;
 };
 
 Link link_of(const ReferenceWindow& window, const ReferenceWindow::Merge& merge) {
@@ -59,8 +59,8 @@ class Losses {
 
   std::vector<Difference> find(const KnownGroups& known) {
     for (const auto& [name, members] : known) in_known_group(name, members);
-    for (const Level level : {Level::module, Level::outermost}) {
-      for (const TopGroup& group : top_groups(with_.window(), level)) in_group(group);
+    for (const Scope scope : {Scope::module, Scope::outermost}) {
+      for (const TopGroup& group : top_groups(with_.window(), scope)) in_group(group);
     }
     for (const ReferenceWindow::Arrow& flow : with_.window().flows) in_flow(link_of(with_.window(), flow));
     return std::move(found_);
@@ -90,13 +90,13 @@ class Losses {
  private:
   using Both = std::pair<JackknifeEstimate, JackknifeEstimate>;
 
-  static std::vector<TopGroup> top_groups(const ReferenceWindow& window, Level level) {
+  static std::vector<TopGroup> top_groups(const ReferenceWindow& window, Scope scope) {
     std::vector<TopGroup> groups;
     for (const ReferenceWindow::Merge& merge : window.merges) {
-      if (level == Level::module && !merge.is_module) continue;
+      if (scope == Scope::module && !merge.is_module) continue;
       Names members = link_of(window, merge).variables();
       std::erase_if(groups, [&](const TopGroup& part) { return overlap(part.members, members); });
-      groups.push_back({.id = merge.id, .members = std::move(members), .level = level});
+      groups.push_back({.id = merge.id, .members = std::move(members), .scope = scope});
     }
     return groups;
   }
@@ -105,7 +105,7 @@ class Losses {
     if (!overlap(link.parts.front(), group.members)) return false;
     const Names members = link.variables();
     const auto holds_it = [&](const TopGroup& one) { return without(members, one.members).empty(); };
-    return holds_it(group) && (group.level == Level::module || std::ranges::none_of(modules_, holds_it));
+    return holds_it(group) && (group.scope == Scope::module || std::ranges::none_of(modules_, holds_it));
   }
 
   // Nothing if a variable is absent from either window, or at rest.
@@ -193,7 +193,7 @@ class Losses {
   bool around_merge(const Broken& broken, const TopGroup& group) {
     const Names members = broken.link.variables();
     Names stayed;
-    for (const TopGroup& other : top_groups(lacking_.window(), group.level)) {
+    for (const TopGroup& other : top_groups(lacking_.window(), group.scope)) {
       Names shared = common(group.members, other.members);
       if (shared.size() > stayed.size() && overlap(shared, members)) stayed = std::move(shared);
     }
@@ -262,7 +262,7 @@ class Losses {
 
   LinkMeter& with_;
   LinkMeter& lacking_;
-  std::vector<TopGroup> modules_ = top_groups(with_.window(), Level::module);
+  std::vector<TopGroup> modules_ = top_groups(with_.window(), Scope::module);
   std::vector<Difference> found_;
   Names fading_;
 };

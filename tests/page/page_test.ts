@@ -132,7 +132,7 @@ void describe('the page', () => {
       return [[`unit${pair}.in`, level], [`unit${pair}.out`, pair < 60 ? level : below(3)]];
     }).flat());
     await openPageOf(['analyze', file, ...settings('structure={search: bounded, max_size: 2}', 'flow.enabled=false')]);
-    await browser.shows('header p', /120 of 300 signals move together, in 60 groups/);
+    await browser.shows('header p', /120 of 300 signals move together, in 60 modules/);
     const faults = await browser.run(() => {
       const signals = [...document.querySelectorAll('#map .signal')];
       const boxes = signals.map((signal) => signal.getBoundingClientRect());

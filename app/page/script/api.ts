@@ -40,9 +40,10 @@ export interface Outline extends Span {
   reported: number | null;
   roster: number;
   detailed: boolean;
-  groups: { id: string; members: number[]; strength: number }[];
-  flows: { from: number[]; to: number[]; delay: number; delay_seconds: number | null; te: number }[];
+  groups: { id: string; members: number[]; module: boolean; strength: number }[];
+  flows: { from: number[]; to: number[]; with?: number[]; delay: number; delay_seconds: number | null; te: number }[];
   events: Change[];
+  notes: string[];
   caveats: string[];
 }
 

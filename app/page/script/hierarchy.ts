@@ -13,8 +13,10 @@ function drawTree(box: HTMLElement, group: Part, view: View) {
   const root = d3.cluster<Part>().size([height, 1]).separation(() => 1)(tree);
   const names = Math.min(WIDEST_NAME, d3.max(group.names, (name) => textWidth(name)) ?? 0) + 8;
   const xOf = (node: d3.HierarchyNode<Part>) => names + (node.height > 0 ? 30 + (node.height - 1) * STEP : 0);
-  const svg = addSvg(box, xOf(root) + 22, height).style('--tint', group.tint ?? '');
-  svg.selectAll('path').data(root.links()).join('path').attr('class', 'branch')
+  const svg = addSvg(box, xOf(root) + 22, height);
+  // What joins the modules has no colour of its own.
+  const tintOf = ({ data }: d3.HierarchyNode<Part>) => data.tint ?? 'var(--muted)';
+  svg.selectAll('path').data(root.links()).join('path').attr('class', 'branch').style('--tint', ({ source }) => tintOf(source))
     .attr('d', ({ source, target }) => `M${xOf(target)},${target.x}H${xOf(source)}V${source.x}`);
   for (const node of root.descendants()) {
     const part = node.data;
@@ -24,7 +26,7 @@ function drawTree(box: HTMLElement, group: Part, view: View) {
       continue;
     }
     const joint = svg.append('g').attr('class', 'joint').classed('chosen', isChosen(part, view.chosen))
-      .attr('transform', `translate(${xOf(node)},${node.x})`);
+      .style('--tint', tintOf(node)).attr('transform', `translate(${xOf(node)},${node.x})`);
     // A later merge has so many joint states that chance alone inflates its figure.
     if (node.height === 1) {
       joint.append('rect').attr('x', -19).attr('y', -8).attr('width', 38).attr('height', 16).attr('rx', 8);
@@ -39,9 +41,9 @@ function drawTree(box: HTMLElement, group: Part, view: View) {
 
 export function drawHierarchy(view: View) {
   const box = byId('hierarchy');
-  if (view.scene.groups.length === 0) return sayNothing(box, 'There are no groups in this window.');
+  if (view.scene.trees.length === 0) return sayNothing(box, 'There are no groups in this window.');
   const scrolled = box.scrollTop;
   box.replaceChildren();
-  for (const group of [...view.scene.groups].sort((a, b) => b.names.length - a.names.length)) drawTree(box, group, view);
+  for (const group of [...view.scene.trees].sort((a, b) => b.names.length - a.names.length)) drawTree(box, group, view);
   box.scrollTop = scrolled;
 }

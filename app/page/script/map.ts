@@ -1,4 +1,4 @@
-// The groups as nested shapes, laid out around their flows.
+// The modules as nested shapes, laid out around their flows.
 import { drawArrows, type PlacedRoute } from './arrows';
 import { byId, explain, fitted, make, sayNothing, textWidth, whenPicked } from './dom';
 import { layerings, type Layering, type Stop } from './layers';
@@ -158,6 +158,7 @@ export function drawMap(view: View) {
     const left = counted(view.scene.arrows.length - arrows.length, 'weaker arrow');
     element.prepend(make('p', 'note', `Not drawn: ${left}. Click a shape to see all of its own.`));
   }
+  element.prepend(...view.scene.outline.notes.map((note) => make('p', 'note', note)));
   box.replaceChildren(element);
   drawArrows(element, plan.routes, view);
 }

@@ -134,7 +134,7 @@ export function drawMatrix(view: View, scene: Scene, detail: Detail): string {
     else if (cell) zoomTo({ system, row: cell.row, column: cell.column });
   });
   return [
-    named ? 'Boxes are groups. A tie among three signals may show in no pair of them.' : 'Click to zoom in and see the names.',
+    named ? 'Boxes are modules. A tie among three signals may show in no pair of them.' : 'Click to zoom in and see the names.',
     order.length < scene.signals.length ? `These are ${order.length} of ${withCommas(scene.signals.length)} signals.` : '',
   ].join(' ').trim();
 }

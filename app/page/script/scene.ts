@@ -14,6 +14,7 @@ export interface Part {
 export interface Arrow {
   from: Part;
   to: Part;
+  partner: Part | undefined; // The other source, if it takes two.
   delay: number;
   te: number;
 }
@@ -21,8 +22,9 @@ export interface Arrow {
 export interface Scene {
   outline: Outline;
   signals: Part[];
-  groups: Part[]; // The outermost.
-  loners: Part[];
+  groups: Part[]; // The modules.
+  trees: Part[]; // The outermost groups, which may join several modules.
+  loners: Part[]; // In no module.
   arrows: Arrow[]; // Strongest first.
 }
 
@@ -68,24 +70,28 @@ export function isChosen({ names }: { names: string[] }, chosen: string[]): bool
   return names.length === chosen.length && names.every((name) => chosen.includes(name));
 }
 
-export function describe({ from, to, delay }: Arrow): string {
+export function describe({ from, to, partner, delay }: Arrow): string {
   const verb = from.names.length === 1 ? 'drives' : 'drive';
-  return `${listed(from.names, 3)} ${verb} ${listed(to.names, 3)}, ${counted(delay, 'snapshot')} later`;
+  const jointly = partner ? `, jointly with ${listed(partner.names, 3)}` : '';
+  return `${listed(from.names, 3)} ${verb} ${listed(to.names, 3)}, ${counted(delay, 'snapshot')} later${jointly}`;
 }
 
 export function buildScene(timeline: Timeline, outline: Outline, palette: Palette): Scene {
   const { variables } = timeline.rosters[outline.roster];
   const signals = variables.map((name): Part => ({ id: '', names: [name], parts: [], strength: 0, tint: null }));
   const outermost = [...signals];
+  const inModule = [...signals];
   const byMembers = new Map(signals.map((signal, place) => [String(place), signal]));
-  for (const { id, members, strength } of outline.groups) {
+  for (const { id, members, module, strength } of outline.groups) {
     const parts = [...new Set(members.map((member) => outermost[member]))];
     parts.sort((a, b) => b.names.length - a.names.length);
     const group = { id, names: members.map((member) => variables[member]), parts, strength, tint: null };
     for (const member of members) outermost[member] = group;
+    for (const member of module ? members : []) inModule[member] = group;
     byMembers.set(members.join(), group);
   }
-  const roots = [...new Set(outermost)];
+  const roots = [...new Set(inModule)];
+  const trees = [...new Set(outermost)].filter((root) => root.parts.length > 0);
   const groups = roots.filter((root) => root.parts.length > 0);
   const ids = groups.map(({ id }) => id);
   for (const group of groups) {
@@ -95,7 +101,8 @@ export function buildScene(timeline: Timeline, outline: Outline, palette: Palett
   const arrows = outline.flows.flatMap(({ delay, te, ...ends }) => {
     const from = byMembers.get(ends.from.join());
     const to = byMembers.get(ends.to.join());
-    return from && to ? [{ from, to, delay, te }] : [];
+    const partner = ends.with && byMembers.get(ends.with.join());
+    return from && to ? [{ from, to, partner, delay, te }] : [];
   });
-  return { outline, signals, groups, loners: roots.filter((root) => root.parts.length === 0), arrows };
+  return { outline, signals, groups, trees, loners: roots.filter((root) => root.parts.length === 0), arrows };
 }

@@ -61,7 +61,7 @@ export function gistOf({ signals, groups, loners, arrows }: Scene): string {
   const all = counted(signals.length, 'signal');
   const together = groups.length === 0
     ? `No groups stand out from chance among ${all}.`
-    : `${withCommas(signals.length - loners.length)} of ${all} move together, in ${counted(groups.length, 'group')}.`;
+    : `${withCommas(signals.length - loners.length)} of ${all} move together, in ${counted(groups.length, 'module')}.`;
   if (arrows.length === 0) return together;
   return `${together}\n${arrows.length === 1 ? 'One flow' : `Strongest of ${arrows.length} flows`}: ${describe(arrows[0])}.`;
 }
