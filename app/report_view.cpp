@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <span>
 
 namespace shoal {
 namespace {
@@ -119,14 +120,17 @@ class ReportView {
   }
 
   std::string flows() const {
-    if (report_.findings.flows.empty()) return paragraph("None found.", style_);
-    Table table({{"from", Align::left}, {""}, {"to", Align::left}, {"delay"}, {"TE"}, {"D"}, {"p"}, {"", Align::left}});
+    std::vector<Flow> between;
+    std::vector<Flow> within;
     for (const Flow& flow : report_.findings.flows) {
-      table.add({label(flow.from), "→", label(flow.to), delay_text(flow.delay), bits(flow.te),
-                 fmt::format("{:.2f}", flow.d), figure(flow.p),
-                 flow.with.empty() ? "" : "jointly with " + label(flow.with)});
+      const auto holds_both = [&](const Module& module) {
+        return std::ranges::includes(module.variables, flow.from) && std::ranges::includes(module.variables, flow.to);
+      };
+      (std::ranges::any_of(report_.findings.modules, holds_both) ? within : between).push_back(flow);
     }
-    return table.draw(style_);
+    const std::string_view none = within.empty() ? "None found." : "None between the modules.";
+    return section("Flows", between.empty() ? paragraph(none, style_) : flow_table(between), style_) +
+           (within.empty() ? "" : section("Flows within the modules", flow_table(within), style_));
   }
 
   std::string known() const {
@@ -146,6 +150,19 @@ class ReportView {
 
  private:
   std::string names(const Members& members) const { return listed(report_.heading.names(members)); }
+
+  std::string flow_table(std::span<const Flow> flows) const {
+    constexpr std::size_t kMostShown = 20;
+    Table table({{"from", Align::left}, {""}, {"to", Align::left}, {"delay"}, {"TE"}, {"D"}, {"p"}, {"", Align::left}});
+    for (const Flow& flow : flows.first(std::min(kMostShown, flows.size()))) {
+      table.add({label(flow.from), "→", label(flow.to), delay_text(flow.delay), bits(flow.te),
+                 fmt::format("{:.2f}", flow.d), figure(flow.p),
+                 flow.with.empty() ? "" : "jointly with " + label(flow.with)});
+    }
+    if (flows.size() <= kMostShown) return table.draw(style_);
+    const std::string left_out = counted(flows.size() - kMostShown, "weaker flow");
+    return table.draw(style_) + style_.dim(paragraph("And " + left_out + ", which --json lists.", style_));
+  }
 
   std::string delay_text(std::size_t delay) const {
     const std::optional<Time> duration = report_.heading.window.duration_of(delay);
@@ -227,7 +244,7 @@ std::string draw(const Report& report, const Style& style) {
   const std::string changes =
       report.events.empty() ? "" : section("Changes", draw_events(report, style), style);
   return title(report.heading, style) + changes + view.drivers() + section("Modules", view.modules(), style) + view.known() +
-         section("Flows", view.flows(), style) + view.hierarchy() + notes(report.heading, report.findings.coverage, style);
+         view.flows() + view.hierarchy() + notes(report.heading, report.findings.coverage, style);
 }
 
 std::string draw(const RankReport& report, const Style& style) {

@@ -16,6 +16,9 @@ struct BeyondDrivers {
   Frame frame;
   // For each signal, the level that its cycles call for, in a few bins. Empty if it follows none.
   std::vector<Symbols> cycle_levels = std::vector<Symbols>(frame.size());
+  // Standardised scores of the finely graded signals, and empty for the others.
+  std::vector<Series> scores = std::vector<Series>(frame.size());
+  std::vector<Series> scores_as_read = scores;  // With the drivers left in.
 };
 
 // From the signals' scores: as they are, without their cycles, and without any of the drivers.

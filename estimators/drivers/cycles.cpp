@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 #include <optional>
+#include <set>
 
 namespace shoal {
 namespace {
 
 constexpr std::size_t kMostCycles = 3;
+constexpr std::size_t kHighestHarmonic = 4;
 constexpr std::size_t kFewestRows = 64;
 constexpr double kFewestRepeats = 3.5;  // Of a cycle in a window.
 constexpr double kLeastShare = 0.03;    // Of a signal's variance, in a cycle's fundamental.
@@ -44,7 +47,7 @@ class Spectra {
       best = bin;
     }
     if (!best) return best;
-    for (const std::size_t harmonic : {4, 3, 2}) {
+    for (std::size_t harmonic = kHighestHarmonic; harmonic > 1; --harmonic) {
       const std::size_t bin = (*best + harmonic / 2) / harmonic;
       if (static_cast<double>(bin) >= kFewestRepeats * bins_per_cycle() &&
           2 * peaking_at(bin, kClearPeak).size() > peaking_at(*best, kClearPeak).size())
@@ -61,6 +64,16 @@ class Spectra {
         signals.push_back(signal);
     }
     return signals;
+  }
+
+  // A lopsided cycle may show mostly in its harmonics.
+  [[nodiscard]] Members following(double period) const {
+    std::set<Variable> all;
+    for (double harmonic = 1; harmonic <= kHighestHarmonic && 2 * harmonic <= period; ++harmonic) {
+      const auto bin = static_cast<std::size_t>(std::lround(harmonic * static_cast<double>(length_) / period));
+      std::ranges::copy(peaking_at(bin, kFollowingPeak), std::inserter(all, all.end()));
+    }
+    return {all.begin(), all.end()};
   }
 
   // Between bins by a parabola, and a whole number if the window cannot tell it from one.
@@ -139,12 +152,13 @@ std::vector<Driver> remove_shared_cycles(std::span<Series> scores, std::span<con
   while (cycles.size() < kMostCycles) {
     const std::optional<std::size_t> peak = spectra.shared_peak();
     if (!peak) break;
-    Driver& cycle = cycles.emplace_back();
-    cycle.followers = spectra.peaking_at(*peak, kFollowingPeak);
-    cycle.period = spectra.period_at(*peak, cycle.followers);
+    const double period = spectra.period_at(*peak, spectra.peaking_at(*peak, kClearPeak));
+    Members followers = spectra.following(period);
+    if (followers.size() < 2 || std::ranges::count(cycles, std::optional(period), &Driver::period) > 0) break;
+    Driver& cycle = cycles.emplace_back(Driver{.followers = std::move(followers), .period = period});
     for (const Variable follower : cycle.followers) {
       cycle.share +=
-          remove_cycle(scores[follower], times, *cycle.period) / static_cast<double>(cycle.followers.size());
+          remove_cycle(scores[follower], times, period) / static_cast<double>(cycle.followers.size());
       spectra.renew(follower, scores[follower], times);
     }
   }

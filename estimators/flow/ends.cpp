@@ -3,11 +3,26 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 
 #include "estimators/groups/group_state.h"
 #include "estimators/information/combinations.h"
 
 namespace shoal {
+namespace {
+
+// Nothing unless every member has scores, and follows their mean closely.
+std::optional<Series> common_level(std::span<const Series> scores, const Members& group) {
+  constexpr double kLeastCorrelation = 0.3;  // Between two members, as that with the mean implies.
+  const Series mean = pooled(scores, group);
+  const auto size = static_cast<double>(group.size());
+  const auto follows = [&](Variable member) {
+    return (size * std::pow(mean_product(scores[member], mean), 2) - 1) / (size - 1) >= kLeastCorrelation;
+  };
+  return std::ranges::all_of(group, follows) ? std::optional(mean) : std::nullopt;
+}
+
+}  // namespace
 
 Ends::Ends(std::size_t variables, const Findings& findings) {
   std::map<Members, Variable> outermost;
@@ -37,21 +52,26 @@ double Ends::ordered_pairs() const {
   return pairs;
 }
 
-std::vector<Symbols> Ends::states(const Frame& frame, double axes, const FlowOptions& options,
-                                  Backend& backend) const {
+std::vector<Symbols> Ends::states(const Frame& frame, std::span<const Series> scores, double axes,
+                                  const FlowOptions& options, Backend& backend) const {
   std::vector<Symbols> all;
   for (const Column& column : frame) all.push_back(column.symbols);
   const auto groups = std::span(members).subspan(frame.size());
   if (groups.empty()) return all;
-  const auto suited =
-      static_cast<std::size_t>(std::lround(std::pow(static_cast<double>(row_count(frame)), 1 / axes)));
-  const std::size_t most_states =
-      options.max_states > 0 ? options.max_states : std::max<std::size_t>(suited, 4);
+  const auto states_for = [&](double table_axes) {
+    const auto suited =
+        static_cast<std::size_t>(std::lround(std::pow(static_cast<double>(row_count(frame)), 1 / table_axes)));
+    return options.max_states > 0 ? options.max_states : std::max<std::size_t>(suited, 4);
+  };
   Subsets subsets;
   for (const Members& group : groups) subsets.add(group);
   const std::vector<CountTable> tables = backend.load(frame, {})->tables(subsets);
-  for (std::size_t i = 0; i < groups.size(); ++i)
-    all.push_back(coarse_state(frame, groups[i], tables[i].cells, most_states).symbols);
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    // One ordered level needs fewer states than a joint state does.
+    const std::optional<Series> level = common_level(scores, groups[i]);
+    all.push_back(level ? quantile_bins(*level, states_for(axes + 1))
+                        : coarse_state(frame, groups[i], tables[i].cells, states_for(axes)).symbols);
+  }
   return all;
 }
 

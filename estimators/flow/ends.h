@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "estimators/analysis/findings.h"
 #include "estimators/information/symbols.h"
+#include "estimators/ranks/series.h"
 #include "kernels/backend.h"
 
 namespace shoal {
@@ -26,8 +28,8 @@ struct Ends {
 
   [[nodiscard]] double ordered_pairs() const;
   // Each end as one signal. Groups are coarsened so that a table with `axes` of them has about a cell for each
-  // row.
-  [[nodiscard]] std::vector<Symbols> states(const Frame& frame, double axes, const FlowOptions& options,
+  // row. One whose members' `scores` rise and fall together goes by their mean, which is far less noisy.
+  [[nodiscard]] std::vector<Symbols> states(const Frame& frame, std::span<const Series> scores, double axes, const FlowOptions& options,
                                             Backend& backend) const;
 
   std::vector<Members> members;

@@ -77,7 +77,7 @@ void add_flows(const Observations& window, const BeyondDrivers& beyond, const An
                Backend& backend, const Progress& progress, Findings& findings) {
   const Ends ends(window.frame.size(), findings);
   const FlowOptions& flow = options.flow;
-  const std::vector<Symbols> states = ends.states(beyond.frame, kAxesOfFineStates, flow, backend);
+  const std::vector<Symbols> states = ends.states(beyond.frame, beyond.scores, kAxesOfFineStates, flow, backend);
   const DelayEmbedding embedding(states, window.breaks,
                                  {.history = flow.history, .last_delay = flow.max_delay});
   if (embedding.transitions() < kFewestTransitions)
@@ -99,7 +99,7 @@ void add_flows(const Observations& window, const BeyondDrivers& beyond, const An
   const NullDistribution null{.tests = ends.ordered_pairs(), .max_statistics = scan.max_statistics()};
   if (reused == nullptr) findings.calibration.of_flows = {null};
 
-  const std::vector<Symbols> coarser = ends.states(beyond.frame, kAxesOfCoarseStates, flow, backend);
+  const std::vector<Symbols> coarser = ends.states(beyond.frame, beyond.scores, kAxesOfCoarseStates, flow, backend);
   if (flow.conditional && links.size() > 1) {
     const std::uint64_t seed = seed_for(options.seed, RandomStream::conditioning);
     explain_links(embedding, links, ends.enclosing, seed, progress);

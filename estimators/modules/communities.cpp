@@ -5,6 +5,7 @@
 #include <functional>
 #include <numeric>
 
+#include "estimators/information/combinations.h"
 #include "estimators/modules/linkage.h"
 #include "estimators/significance/tie.h"
 
@@ -105,7 +106,6 @@ std::vector<Variable> labels_of_most_gain(const Matrix& gains) {
 // those within. Positive if it falls short of that by no more than chance, or a trifle.
 double likeness_to_one_group(const Linkage& linkage, Variable a, Variable b, double rows) {
   constexpr double kTrifle = 0.05;
-  constexpr double kDeviations = 4.5;  // The split was the best of very many.
   constexpr double kDuplicates = 0.95;
   const double of_a = linkage.size(a);
   const double of_b = linkage.size(b);
@@ -115,7 +115,10 @@ double likeness_to_one_group(const Linkage& linkage, Variable a, Variable b, dou
   if (between > kDuplicates) return between;
   if (2 * between < within) return 0;
   const double variance = (0.5 / (of_a * (of_a - 1)) + 0.5 / (of_b * (of_b - 1)) + 1 / (of_a * of_b)) / rows;
-  return std::max(kTrifle, kDeviations * std::sqrt(variance)) - (within - between) / (1 - between);
+  // The smaller cluster was the best of every choice of so many signals.
+  const double choices = binomial(linkage.labels().size(), static_cast<std::size_t>(std::min(of_a, of_b)));
+  const double deviations = 2 + std::sqrt(2 * std::log(std::min(choices, 1e300)));
+  return std::max(kTrifle, deviations * std::sqrt(variance)) - (within - between) / (1 - between);
 }
 
 // Positive if one is a lone signal that is tied to the other cluster clearly more than to any third.

@@ -28,11 +28,13 @@ Matrix bits_of_pairs(System& system) {
 
 }  // namespace
 
-std::vector<CountedTie> irreducible_ties(System& system, std::span<const Candidate> accepted,
+std::vector<CountedTie> irreducible_ties(System& system, std::vector<Candidate> accepted,
                                          const SharedSteps& steps) {
   if (accepted.empty()) return {};
   const Matrix of_pairs = bits_of_pairs(system);
+  std::ranges::stable_sort(accepted, {}, [](const Candidate& candidate) { return candidate.places.size(); });
   std::vector<CountedTie> ties;
+  std::vector<Members> beyond_pairs;
   for (const Candidate& candidate : accepted) {
     const Members& members = candidate.places;
     const double bits = corrected_bits(candidate.information, system.rows());
@@ -40,7 +42,10 @@ std::vector<CountedTie> irreducible_ties(System& system, std::span<const Candida
     for (std::size_t b = 0; b < members.size(); ++b) {
       for (std::size_t a = 0; a < b; ++a) pairwise += of_pairs[members[a]][members[b]];
     }
-    if ((members.size() > 2 && 2 * pairwise >= bits) || steps.explain(members)) continue;
+    if (members.size() > 2 && 2 * pairwise >= bits) continue;
+    const auto is_inside = [&](const Members& smaller) { return std::ranges::includes(members, smaller); };
+    if ((members.size() > 3 && std::ranges::any_of(beyond_pairs, is_inside)) || steps.explain(members)) continue;
+    if (members.size() > 2) beyond_pairs.push_back(members);
     const double each = bits / static_cast<double>(members.size() - 1);
     ties.push_back({.tie = {.variables = members, .p = candidate.p.value()},
                     .affinity = std::sqrt(1 - std::exp2(-2 * each))});

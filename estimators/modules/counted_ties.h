@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "estimators/groups/subset_scorer.h"
@@ -15,8 +14,8 @@ struct CountedTie {
 };
 
 // Of the subsets that counts have accepted in a system that has not been merged: the pairs, and the larger ones
-// that are mostly more than their pairs, such as parities.
-std::vector<CountedTie> irreducible_ties(System& system, std::span<const Candidate> accepted,
+// that are mostly more than their pairs and hold no smaller one like that, such as parities.
+std::vector<CountedTie> irreducible_ties(System& system, std::vector<Candidate> accepted,
                                          const SharedSteps& steps);
 
 }  // namespace shoal

@@ -31,11 +31,15 @@ struct Sample {
 
 // The variance of a correlation grows with the memory that both have (Bartlett, 1935), and where both are large
 // in the same few rows. So k coincidences of rare events score about the root of k, and no more.
+// Otherwise the score is the root of the likelihood ratio, which is nearly normal even over few rows.
 double standard_score(const Sample& a, const Sample& b, double correlation) {
+  const auto rows = static_cast<double>(a.values.size());
+  const double squared = correlation * correlation;
   const double from_memory = 1 + 2 * kLags * mean_product(a.memory, b.memory);
-  const double from_bursts = mean_product(a.squares, b.squares) - 2 * correlation * correlation;
-  return std::abs(correlation) * std::sqrt(static_cast<double>(a.values.size()) /
-                                           (std::max(from_memory, 1.0) * std::max(from_bursts, 1.0)));
+  const double scatter_of_bursts = std::sqrt(8 / rows);  // Between normal series, which have none.
+  const double from_bursts = mean_product(a.squares, b.squares) - 2 * squared - scatter_of_bursts;
+  const double explained = std::min(squared / std::max(from_bursts, 1.0), 1 - 1e-9);
+  return std::sqrt(std::max(0.0, rows / std::max(from_memory, 1.0) - 3) * -std::log1p(-explained));
 }
 
 class RankTester {

@@ -48,6 +48,19 @@ Series pooled(std::span<const Series> series, const Members& members) {
   return standardised(std::move(sum));
 }
 
+std::vector<Symbol> quantile_bins(const Series& values, std::size_t bins) {
+  constexpr double kRounding = 1e-9;  // Values that are equal but for this stay together.
+  Series sorted = values;
+  std::vector<Symbol> symbols(values.size());
+  for (std::size_t bin = 1; bin < bins; ++bin) {
+    const auto edge = sorted.begin() + static_cast<std::ptrdiff_t>(bin * sorted.size() / bins);
+    std::ranges::nth_element(sorted, edge);
+    const double cut = *edge + (2 * bin <= bins ? kRounding : -kRounding);
+    for (std::size_t row = 0; row < values.size(); ++row) symbols[row] += values[row] > cut ? 1 : 0;
+  }
+  return symbols;
+}
+
 Series autocorrelations(const Series& series, std::size_t lags) {
   const std::span all(series);
   Series correlations(lags);

@@ -24,6 +24,9 @@ Series standardised(Series series);
 // The standardised sum of some standardised series, each with the sign that agrees with those before it.
 Series pooled(std::span<const Series> series, const Members& members);
 
+// Equally filled, as far as equal values allow.
+std::vector<Symbol> quantile_bins(const Series& values, std::size_t bins);
+
 // Of a standardised series, at lags 1 to `lags`.
 Series autocorrelations(const Series& series, std::size_t lags);
 

@@ -23,21 +23,20 @@ Rows either(const Rows& a, const Rows& b) {
 
 Column joint_state(const Column& a, const Column& b) { return make_column(joined(a.symbols, b.symbols)); }
 
-// A switch and its copy step together too, but leave no doubt: each has a new state whenever the other has.
+// A pump and its flow step together too, but leave no doubt: the state of one gives that of the other.
 bool step_together(const Observations& window, Variable a, Variable b) {
   const Rows& of_a = window.details[a].steps;
   const Rows& of_b = window.details[b].steps;
   if (of_a.empty() || of_b.empty()) return false;
-  const Rows ticks = either(of_a, of_b);
-  const std::size_t both = of_a.size() + of_b.size() - ticks.size();
+  const std::size_t both = of_a.size() + of_b.size() - either(of_a, of_b).size();
   const double by_chance =
       static_cast<double>(of_a.size() * of_b.size()) / static_cast<double>(row_count(window.frame));
   if (4 * both < std::min(of_a.size(), of_b.size()) ||
       static_cast<double>(both) < kFewestCoincidences + 3 * by_chance)
     return false;
-  const Column first = select_rows(window.frame[a], ticks);
-  const Column second = select_rows(window.frame[b], ticks);
-  return both < ticks.size() || joint_state(first, second).alphabet > std::min(first.alphabet, second.alphabet);
+  const Column& first = window.frame[a];
+  const Column& second = window.frame[b];
+  return joint_state(first, second).alphabet > std::max(first.alphabet, second.alphabet);
 }
 
 // By the lesser of Pearson's and the likelihood-ratio statistic, since each runs high in some sparse tables,

@@ -158,7 +158,8 @@ std::string explain_no_groups(const Report& report) {
   if (report.findings.coverage.surrogates == 0)
     return "No subset's index is above structure.threshold. `shoal rank` lists those that came nearest.";
   const std::string advice =
-      "A weak tie needs more rows, or a higher structure.alpha. `shoal rank` lists the best subsets untested.";
+      "A weak tie needs more rows, or a higher structure.alpha. Signals that stir only a few times, as in a short "
+      "experiment, seldom beat chance: structure.stop=threshold groups them by the papers' rule, untested.";
   const std::optional<NearMiss>& nearest = report.findings.nearest;
   if (!nearest) return "No variables act together: no subset scored as high as chance usually does. " + advice;
   const std::string start =
