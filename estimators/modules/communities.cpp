@@ -12,10 +12,11 @@
 namespace shoal {
 namespace {
 
-// These two were chosen on draws of 20 to 60 stocks from 2 to 8 sectors, and on simulated rings of 5 signals.
+// These three were chosen on draws of 20 to 60 stocks from 2 to 8 sectors, and on simulated rings of 5 signals.
 // Agreement with the truth moves by a few hundredths from 4 to 6 neighbours, and from 0.25 to 0.35.
 constexpr std::size_t kNeighbours = 6;
 constexpr double kResolution = 0.32;
+constexpr double kLeastTieToJoin = 0.1;
 
 constexpr double kLoyalty = 0.1;  // What an earlier window's verdict on a pair is worth, on the same scale.
 constexpr std::size_t kFewestToDivide = 4;
@@ -83,21 +84,33 @@ void favour_earlier(Matrix& gains, const Members& signals, std::span<const Membe
   }
 }
 
-// The constant Potts model: average linkage while a merge gains, then single moves while one does.
-std::vector<Variable> labels_of_most_gain(const Matrix& gains) {
-  constexpr int kMostSweeps = 10;
+// The cluster with which an item gains most on average. By the sum, a large or tight one would draw in the
+// fringes of its neighbours.
+Variable best_cluster(const Series& gains, std::span<const Variable> labels, std::size_t item) {
+  Series sums(labels.size());
+  Series sizes(labels.size());
+  for (std::size_t other = 0; other < labels.size(); ++other) {
+    sums[labels[other]] += gains[other];
+    sizes[labels[other]] += other != item ? 1 : 0;
+  }
+  Variable best = labels[item];
+  double highest = kLeastTieToJoin - kResolution;
+  for (Variable label = 0; label < labels.size(); ++label) {
+    if (sizes[label] < (label == labels[item] ? 1 : 2) || sums[label] / sizes[label] <= highest) continue;
+    highest = sums[label] / sizes[label];
+    best = label;
+  }
+  return best;
+}
+
+// Average linkage for as long as a merge gains, as in the constant Potts model, and then single moves.
+std::vector<Variable> cluster_by_gain(const Matrix& gains) {
+  constexpr int kSweeps = 3;
   Linkage linkage(gains);
   linkage.merge_while([&](Variable a, Variable b) { return linkage.between(a, b); });
   std::vector<Variable> labels = linkage.labels();
-  std::vector<Variable> before;
-  for (int sweep = 0; sweep < kMostSweeps && labels != before; ++sweep) {
-    before = labels;
-    for (std::size_t i = 0; i < labels.size(); ++i) {
-      Series by_label(labels.size());  // An unused label gains 0, which is what being alone does.
-      for (std::size_t j = 0; j < labels.size(); ++j) by_label[labels[j]] += gains[i][j];
-      const auto best = std::ranges::max_element(by_label);
-      if (*best > by_label[labels[i]]) labels[i] = static_cast<Variable>(best - by_label.begin());
-    }
+  for (int sweep = 0; sweep < kSweeps; ++sweep) {
+    for (std::size_t item = 0; item < labels.size(); ++item) labels[item] = best_cluster(gains[item], labels, item);
   }
   return labels;
 }
@@ -143,7 +156,7 @@ std::vector<Members> find_communities(const Matrix& affinities, const Members& s
   favour_earlier(gains, signals, earlier);
 
   Linkage linkage(own);
-  for (const Members& cluster : sets_by_label(labels_of_most_gain(gains))) {
+  for (const Members& cluster : sets_by_label(cluster_by_gain(gains))) {
     for (const Variable member : std::span(cluster).subspan(1)) linkage.merge(cluster.front(), member);
   }
   if (linkage.clusters().size() == signals.size()) return {signals};

@@ -23,7 +23,7 @@ namespace {
 Matrix affinities_of(std::span<const Series> without_cycles, std::span<const Driver> cycles,
                      const Matrix& of_innovations, std::span<const CountedTie> counted) {
   std::vector<Series> scores;
-  for (const Series& series : without_cycles) scores.push_back(standardised(series));
+  for (const Series& series : without_cycles) scores.push_back(with_even_spread(standardised(series)));
   std::vector<bool> cyclic(scores.size());
   for (const Driver& cycle : cycles) {
     for (const Variable follower : cycle.followers)

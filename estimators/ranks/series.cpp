@@ -41,6 +41,21 @@ Series standardised(Series series) {
   return series;
 }
 
+Series with_even_spread(const Series& series) {
+  constexpr std::size_t kReach = 20;  // Rows on each side. From 10 to 40 did equally well on daily stock prices.
+  constexpr double kLeastLocalVariance = 0.1;
+  Series squares_before{0};
+  for (const double value : series) squares_before.push_back(squares_before.back() + value * value);
+  Series even = series;
+  for (std::size_t row = 0; row < series.size(); ++row) {
+    const std::size_t first = row - std::min(row, kReach);
+    const std::size_t end = std::min(series.size(), row + kReach + 1);
+    const double variance = (squares_before[end] - squares_before[first]) / static_cast<double>(end - first);
+    even[row] /= std::sqrt(variance + kLeastLocalVariance);
+  }
+  return standardised(std::move(even));
+}
+
 Series pooled(std::span<const Series> series, const Members& members) {
   Series sum;
   for (const Variable member : members)

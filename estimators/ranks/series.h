@@ -21,6 +21,10 @@ void add_multiple(Series& sum, double factor, const Series& term);
 // With mean 0 and variance 1; or all 0, if it hardly varies.
 Series standardised(Series series);
 
+// Standardised again after each row is divided by the spread around it, so that stormy stretches do not outweigh
+// calm ones. The series is standardised.
+Series with_even_spread(const Series& series);
+
 // The standardised sum of some standardised series, each with the sign that agrees with those before it.
 Series pooled(std::span<const Series> series, const Members& members);
 

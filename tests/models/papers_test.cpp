@@ -94,6 +94,11 @@ TEST_CASE("the sieve finds the Boolean networks' cliques, and flows follow their
   CHECK(mutual.contains("N08 N09 N10 > N03 N04 N05"));
 }
 
+TEST_CASE("in case 5, the two cliques drive the pair, but only jointly") {
+  CHECK(Experiment("boolean", {{"case", 5}}).analyzed().directions ==
+        std::map<std::string, double>{{"N03 N04 N05 > N06 N07", 1}, {"N08 N09 N10 > N06 N07", 1}});
+}
+
 TEST_CASE("noise loosens the leader's group, and copying ties it to the outsiders") {
   const std::string members = "x1 x2 x3 x4 x5";
   const auto group = [&](double noise, double copy) {
