@@ -117,8 +117,8 @@ std::vector<Variable> cluster_by_gain(const Matrix& gains) {
 
 // Where two clusters follow one factor and nothing else, the affinity between them is the geometric mean of
 // those within. Positive if it falls short of that by no more than chance, or a trifle.
-double likeness_to_one_group(const Linkage& linkage, Variable a, Variable b, double rows) {
-  constexpr double kTrifle = 0.05;
+double likeness_to_one_group(const Linkage& linkage, Variable a, Variable b, std::size_t pool, double rows) {
+  constexpr double kTrifle = 0.035;
   constexpr double kDuplicates = 0.95;
   const double of_a = linkage.size(a);
   const double of_b = linkage.size(b);
@@ -128,10 +128,27 @@ double likeness_to_one_group(const Linkage& linkage, Variable a, Variable b, dou
   if (between > kDuplicates) return between;
   if (2 * between < within) return 0;
   const double variance = (0.5 / (of_a * (of_a - 1)) + 0.5 / (of_b * (of_b - 1)) + 1 / (of_a * of_b)) / rows;
-  // The smaller cluster was the best of every choice of so many signals.
-  const double choices = binomial(linkage.labels().size(), static_cast<std::size_t>(std::min(of_a, of_b)));
-  const double deviations = 2 + std::sqrt(2 * std::log(std::min(choices, 1e300)));
+  // The smaller cluster was the best of every choice of so many signals from the pool.
+  const double choices = std::max(1.0, binomial(pool, static_cast<std::size_t>(std::min(of_a, of_b))));
+  const double deviations = 1.5 + std::sqrt(2 * std::log(std::min(choices, 1e300)));
   return std::max(kTrifle, deviations * std::sqrt(variance)) - (within - between) / (1 - between);
+}
+
+// Chance can split a large group further than a small one. So each pass allows for the groups that the last one
+// left, starting from one group of all.
+Linkage with_plain_groups_rejoined(const Linkage& split, double rows) {
+  constexpr int kPasses = 3;
+  std::vector<std::size_t> pools(split.labels().size(), split.labels().size());  // By item.
+  Linkage joined = split;
+  for (int pass = 0; pass < kPasses; ++pass) {
+    joined = split;
+    joined.merge_while([&](Variable a, Variable b) {
+      return likeness_to_one_group(joined, a, b, std::max(pools[a], pools[b]), rows);
+    });
+    for (std::size_t item = 0; item < pools.size(); ++item)
+      pools[item] = static_cast<std::size_t>(joined.size(joined.labels()[item]));
+  }
+  return joined;
 }
 
 // Positive if one is a lone signal that is tied to the other cluster clearly more than to any third.
@@ -160,7 +177,7 @@ std::vector<Members> find_communities(const Matrix& affinities, const Members& s
     for (const Variable member : std::span(cluster).subspan(1)) linkage.merge(cluster.front(), member);
   }
   if (linkage.clusters().size() == signals.size()) return {signals};
-  linkage.merge_while([&](Variable a, Variable b) { return likeness_to_one_group(linkage, a, b, rows); });
+  linkage = with_plain_groups_rejoined(linkage, rows);
   linkage.merge_while([&](Variable a, Variable b) { return claim_on_loner(linkage, a, b); });
 
   std::vector<Members> communities = sets_by_label(linkage.labels());

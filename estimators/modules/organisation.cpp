@@ -76,7 +76,7 @@ Organisation organise(const Observations& window, std::span<const CountedTie> co
                       std::span<const Members> earlier, const AnalysisOptions& options) {
   const double alpha = options.structure.alpha;
   const NormalScores scores = normal_scores(window, options.ordered);
-  RankTest ranks = test_ranks(scores.innovations, steps, options.ordered, alpha);
+  RankTest ranks = test_ranks(scores, steps, options.ordered, alpha);
   std::vector<Tie> ties = std::move(ranks.ties);
   // No finer than the counts' p, so that a report's figures compare.
   for (Tie& tie : ties) tie.p = std::max(tie.p, 1 / static_cast<double>(surrogates_for(alpha) + 1));

@@ -9,12 +9,12 @@
 #include <utility>
 
 #include "estimators/information/combinations.h"
-#include "estimators/ranks/normal_scores.h"
 
 namespace shoal {
 namespace {
 
 constexpr std::size_t kLags = 32;       // Of the memory that an autoregression leaves.
+constexpr double kWorthABlockTest = 4;  // The square of a score that could matter.
 constexpr std::size_t kFewestRows = 20;  // With fewer, a correlation is far from normal.
 
 // A signal, or several pooled, with what decides how far its correlation with a stranger scatters.
@@ -29,6 +29,20 @@ struct Sample {
   }
 };
 
+// Of the products' sums over short blocks, less what two normal series may show by chance. A step that both take
+// leaves a wake of several rows, whose products agree in sign.
+double variance_in_blocks(const Series& a, const Series& b, double correlation) {
+  constexpr std::size_t kBlock = 8;
+  double squares = 0;
+  for (std::size_t first = 0; first + kBlock <= a.size(); first += kBlock) {
+    double sum = -correlation * kBlock;
+    for (std::size_t row = first; row < first + kBlock; ++row) sum += a[row] * b[row];
+    squares += sum * sum;
+  }
+  const auto rows = static_cast<double>(a.size());
+  return squares / rows - correlation * correlation - std::sqrt(3 * kBlock / rows);
+}
+
 // The variance of a correlation grows with the memory that both have (Bartlett, 1935), and where both are large
 // in the same few rows. So k coincidences of rare events score about the root of k, and no more.
 // Otherwise the score is the root of the likelihood ratio, which is nearly normal even over few rows.
@@ -38,19 +52,22 @@ double standard_score(const Sample& a, const Sample& b, double correlation) {
   const double from_memory = 1 + 2 * kLags * mean_product(a.memory, b.memory);
   const double scatter_of_bursts = std::sqrt(8 / rows);  // Between normal series, which have none.
   const double from_bursts = mean_product(a.squares, b.squares) - 2 * squared - scatter_of_bursts;
-  const double explained = std::min(squared / std::max(from_bursts, 1.0), 1 - 1e-9);
+  const bool stands_out = rows * squared > kWorthABlockTest;
+  const double from_wakes = stands_out ? variance_in_blocks(a.values, b.values, correlation) / std::max(from_memory, 1.0) : 0;
+  const double explained = std::min(squared / std::max({from_bursts, from_wakes, 1.0}), 1 - 1e-9);
   return std::sqrt(std::max(0.0, rows / std::max(from_memory, 1.0) - 3) * -std::log1p(-explained));
 }
 
 class RankTester {
  public:
-  RankTester(std::span<const Series> innovations, const SharedSteps& steps, bool ordered, double alpha)
-      : innovations_(innovations), steps_(steps), ordered_(ordered), alpha_(alpha) {
-    for (Variable variable = 0; variable < innovations.size(); ++variable) {
-      if (innovations[variable].size() >= kFewestRows) graded_.push_back(variable);
+  RankTester(const NormalScores& scores, const SharedSteps& steps, bool ordered, double alpha)
+      : values_(scores.values), innovations_(scores.innovations), steps_(steps), ordered_(ordered), alpha_(alpha) {
+    for (Variable variable = 0; variable < innovations_.size(); ++variable) {
+      unpredictable_.push_back(mean_product(values_[variable], innovations_[variable]));
+      if (innovations_[variable].size() >= kFewestRows) graded_.push_back(variable);
     }
     tests_ = binomial(graded_.size(), 2);
-    result_.correlations.assign(innovations.size(), Series(innovations.size()));
+    result_.correlations.assign(innovations_.size(), Series(innovations_.size()));
   }
 
   RankTest run() && {
@@ -63,6 +80,13 @@ class RankTester {
  private:
   [[nodiscard]] double p_of(double z) const { return std::min(1.0, 2 * normal_tail(z) * tests_ / kRankShare); }
 
+  // Flows in both directions can correlate the innovations of signals that do not move together at all.
+  [[nodiscard]] bool shows_in_values(Variable a, Variable b, double of_innovations) const {
+    constexpr double kLeastShare = 0.25;  // Of what the innovations alone would give the values.
+    const double implied = of_innovations * unpredictable_[a] * unpredictable_[b];
+    return mean_product(values_[a], values_[b]) * implied >= kLeastShare * implied * implied;
+  }
+
   void test_pairs() {
     std::vector<Sample> samples;
     for (const Series& series : innovations_) samples.emplace_back(series, ordered_);
@@ -71,6 +95,7 @@ class RankTester {
       const Variable b = graded_[i];
       for (const Variable a : std::span(graded_).first(i)) {
         const double correlation = mean_product(innovations_[a], innovations_[b]);
+        if (!shows_in_values(a, b, correlation)) continue;
         result_.correlations[a][b] = result_.correlations[b][a] = correlation;
         scores[a][b] = standard_score(samples[a], samples[b], correlation);
       }
@@ -102,7 +127,8 @@ class RankTester {
         if (!is_new[a] && !is_new[b]) continue;
         const double correlation = mean_product(samples[a].values, samples[b].values);
         const double p = p_of(standard_score(samples[a], samples[b], correlation));
-        if (p <= alpha_) add_tie(closest_pair(pools[a], pools[b]), p);
+        if (p > alpha_) continue;
+        if (Members pair = closest_pair(pools[a], pools[b]); !pair.empty()) add_tie(std::move(pair), p);
       }
     }
     return result_.ties.size() > known;
@@ -110,7 +136,7 @@ class RankTester {
 
   [[nodiscard]] Members closest_pair(const Members& some, const Members& others) const {
     Members closest;
-    double highest = -1;
+    double highest = 0;
     for (const Variable a : some) {
       for (const Variable b : others) {
         if (std::abs(result_.correlations[a][b]) <= highest) continue;
@@ -127,10 +153,12 @@ class RankTester {
     return true;
   }
 
+  std::span<const Series> values_;
   std::span<const Series> innovations_;
   const SharedSteps& steps_;
   bool ordered_;
   double alpha_;
+  Series unpredictable_;  // Each signal's correlation with its own innovations.
   Members graded_;
   double tests_ = 0;
   RankTest result_;
@@ -138,8 +166,8 @@ class RankTester {
 
 }  // namespace
 
-RankTest test_ranks(std::span<const Series> innovations, const SharedSteps& steps, bool ordered, double alpha) {
-  return RankTester(innovations, steps, ordered, alpha).run();
+RankTest test_ranks(const NormalScores& scores, const SharedSteps& steps, bool ordered, double alpha) {
+  return RankTester(scores, steps, ordered, alpha).run();
 }
 
 }  // namespace shoal

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "estimators/analysis/findings.h"
-#include "estimators/ranks/series.h"
+#include "estimators/ranks/normal_scores.h"
 #include "estimators/significance/shared_steps.h"
 #include "estimators/significance/tie.h"
 
@@ -15,7 +14,7 @@ namespace shoal {
 inline constexpr double kRankShare = 0.5;
 
 struct RankTest {
-  Matrix correlations;  // Of the innovations.
+  Matrix correlations;  // Of the innovations; 0 where the values themselves show none.
   std::vector<Tie> ties;
   std::optional<NearMiss> nearest;  // The best pair, tied or not.
 };
@@ -23,6 +22,6 @@ struct RankTest {
 // Tests the correlation of every pair of innovations, with Bonferroni's correction. It keeps the power that
 // bins lose on a weak monotone tie, and is blind to any other kind. Signals that are tied are then pooled and
 // tested against the others again, which finds members that are too faint for any one pair.
-RankTest test_ranks(std::span<const Series> innovations, const SharedSteps& steps, bool ordered, double alpha);
+RankTest test_ranks(const NormalScores& scores, const SharedSteps& steps, bool ordered, double alpha);
 
 }  // namespace shoal

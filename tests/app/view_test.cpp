@@ -22,6 +22,8 @@ void merge(Report& report, const Members& variables, const std::vector<Members>&
   group.subset.tc = 12.345;
   group.parts = parts;
   report.findings.groups.push_back(group);
+  if (parts.size() == variables.size())
+    report.findings.modules.push_back({.variables = variables, .within = 0.8, .outside = 0.1});
   report.group_ids.push_back('g' + std::to_string(report.group_ids.size() + 1));
 }
 
@@ -37,17 +39,17 @@ TEST_CASE("a table lines up coloured and accented cells, and wraps to the width"
         "  \033[1mx\033[0m                100\n");
 }
 
-TEST_CASE("the hierarchy is drawn as a tree, with names kept as text") {
+TEST_CASE("modules come first and the hierarchy follows, with names kept as text") {
   Report report = report_on({"a", "b", "c", "d", "e", "f\033[2J"});
   merge(report, {0, 1}, {{0}, {1}});
   merge(report, {2, 3}, {{2}, {3}});
   merge(report, {0, 1, 2, 3, 4}, {{0, 1}, {2, 3}, {4}});
   report.findings.flows.push_back({.from = {5}, .to = {0, 1}, .te = 0.25, .d = 1, .delay = 3, .p = 0.01});
   const std::string text = draw(report, {});
-  CHECK_THAT(text, ContainsSubstring("  g3    g1 + g2 + e        0.500  12.35  –\n"
-                                     "  ├ g1  a, b               0.500  12.35  –\n"
-                                     "  └ g2  c, d               0.500  12.35  –\n"
-                                     "  In no group: f\\x1b[2J\n"));
+  CHECK_THAT(text, ContainsSubstring("  g1  a, b         0.80     0.10\n"
+                                     "  g2  c, d         0.80     0.10\n"
+                                     "  In no module: e, f\\x1b[2J\n"));
+  CHECK_THAT(text, ContainsSubstring("  g3  g1 + g2 + e        0.500  12.35  –\n"));
   CHECK_THAT(text, ContainsSubstring("f\\x1b[2J  →  g1 (a, b)      3  0.250  1.00  0.010\n"));
   CHECK(text.find('\033') == std::string::npos);
 }

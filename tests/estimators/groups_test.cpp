@@ -31,7 +31,8 @@ TEST_CASE("the calibrated rule finds planted groups, with any index") {
     CHECK(group.total_integration == Approx(integration(frame, group.subset.variables)));
     CHECK(group.subset.mutual_information == Approx(exchange(frame, group.subset.variables)));
   }
-  CHECK(findings.subsets.front() == findings.groups.front().subset);
+  CHECK(findings.modules.size() == 3);
+  CHECK(findings.subsets.front().p == 0.01);
 }
 
 TEST_CASE("a shared slow clock is no tie, even with rows lost, and hides none") {
@@ -160,7 +161,18 @@ TEST_CASE("a window too narrow or too short to hold anything gives nothing") {
   CHECK(analyzed(unbroken({{{0, 1, 0}, 2}})) == Findings{});
   const Findings findings = analyzed(unbroken({{{0, 1}, 2}, {{1, 0}, 2}, {{0, 1}, 2}}));
   CHECK(findings.groups.empty());
-  CHECK(findings.caveats == std::vector{Caveat::rows_all_differ, Caveat::few_transitions});
+  CHECK(findings.caveats == std::vector{Caveat::few_transitions});
+}
+
+TEST_CASE("where nearly every row is unique the index is zI, and Tc comes with a caveat if it is asked for") {
+  Random random(2);
+  const Frame frame = grouped(random, 18, 100, 3, 0.8);
+  const Ranking chosen = ranked(frame, {});
+  CHECK(chosen.index == Index::zi);
+  CHECK(chosen.caveats.empty());
+  CHECK(analyzed(unbroken(frame)).index == Index::zi);
+  CHECK(ranked(frame, by(Index::tc)).caveats == std::vector{Caveat::rows_all_differ});
+  CHECK(ranked({frame.begin(), frame.begin() + 4}, {}).index == Index::tc);
 }
 
 TEST_CASE("a known group is scored as it is named, and its loose members are listed") {

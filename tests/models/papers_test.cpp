@@ -88,7 +88,7 @@ TEST_CASE("the sieve finds the Boolean networks' cliques, and flows follow their
     return Experiment("boolean", {{"case", number}}, {"flow.max_delay=1"}).analyzed().directions;
   };
   CHECK(flows(1).empty());
-  CHECK(flows(2).at("N03 N04 N05 > N08") > 0.9);
+  CHECK(flows(2).at("N03 N04 N05 > N08 N09 N10") > 0.9);
   const auto mutual = flows(3);
   CHECK(mutual.contains("N03 N04 N05 > N08 N09 N10"));
   CHECK(mutual.contains("N08 N09 N10 > N03 N04 N05"));
@@ -153,6 +153,12 @@ TEST_CASE("a chain of cliques is found clique by clique, and then whole") {
 
 TEST_CASE("the cycling cell acts as one group") {
   CHECK(Experiment("cell-cycle", {{"cycd", 1}}).survivors(1) == Set{"Cdc20 Cdh1 CycA CycB CycE E2F UbcH10"});
+}
+
+TEST_CASE("in one trajectory with long rests, the oscillating cascade's middle layer acts apart") {
+  const Experiment mapk("mapk", {{"feedback", 1}, {"continuous", 1}, {"interval", 100}},
+                        {kTrend, "coding.dead_band=0.001"});
+  CHECK(mapk.survivors(2) == Set{"M2K M2K_P M2K_PP", "M3K M3K_P MK MK_PP"});
 }
 
 TEST_CASE("the reactor's short chain is found first, and its long one from the tail") {

@@ -44,7 +44,7 @@ TEST_CASE("a file is one window, in which the planted groups are found by name")
   CHECK(report.group_ids == Names{"g1", "g2"});
   CHECK(report.heading.window.set_aside == std::vector<SetAside>{{"site", Unusable::constant}});
   CHECK(to_json(report).starts_with(
-      R"({"schema":"shoal.report/1","system":"east","window":{"first":0,"last":499,"first_at":null,"last_at":null},"groups":[{"id":"g1",)"));
+      R"({"schema":"shoal.report/1","system":"east","window":{"first":0,"last":499,"first_at":null,"last_at":null},"modules":[{"id":"g)"));
 }
 
 TEST_CASE("reports come in order, and depend on neither the format nor the threads") {

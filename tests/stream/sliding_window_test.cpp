@@ -70,19 +70,20 @@ TEST_CASE("variables are in natural order, whatever the order of keys") {
   CHECK(feed.output.windows[0].observations.frame == Frame{{{0, 1, 1}, 2}, {{1, 1, 0}, 2}});
 }
 
-TEST_CASE("incomplete rows are dropped, and the worst variable goes before half of the rows do") {
+TEST_CASE("a row is dropped only if half of the signals lack it, and other gaps are filled") {
   Feed feed({.size = 10, .hop = 10});
   for (int row = 0; row < 10; ++row) {
     const auto unless = [&](bool missing) { return missing ? "null" : std::to_string(row % 2); };
     feed.add(fmt::format(R"({{"few":{},"many":{},"none":{},"rare":{}}})", unless(row == 2 || row == 3),
-                         unless(row > 5), row % 2, row == 2 ? 1 : 0));
+                         unless(row == 2 || row == 3 || row > 7), row % 2, row == 2 ? 1 : 0));
   }
   const CodedWindow& window = feed.output.windows.at(0);
   CHECK(window.observations.breaks == Rows{2});
   CHECK(window.summary.dropped_rows() == 2);
-  CHECK(window.summary.set_aside ==
-        std::vector<SetAside>{{"many", Unusable::too_many_gaps}, {"rare", Unusable::constant}});
-  CHECK(window.observations.frame.at(0).symbols == std::vector<Symbol>{0, 1, 0, 1, 0, 1, 0, 1});
+  CHECK(window.summary.set_aside == std::vector<SetAside>{{"rare", Unusable::constant}});
+  CHECK(window.observations.details.at(1).filled == Rows{6, 7});
+  // The stand-ins go on as the signal itself does.
+  CHECK(window.observations.frame.at(1).symbols == std::vector<Symbol>{0, 1, 0, 1, 0, 1, 0, 1});
 }
 
 TEST_CASE("variables may join and leave") {
@@ -99,7 +100,7 @@ TEST_CASE("variables may join and leave") {
 TEST_CASE("each new run is a break, in every window that holds it") {
   Feed feed({.size = 4, .hop = 1});
   for (int row = 0; row < 9; ++row)
-    feed.add(fmt::format(R"({{"x":{},"run":"{}"}})", row % 2, row < 2 || row > 5 ? "a" : "b"));
+    feed.add(fmt::format(R"({{"x":{},"run":"{}"}})", row % 2, row < 2 ? "a" : row > 5 ? "c" : "b"));
   std::vector<Rows> breaks;
   for (const CodedWindow& window : feed.output.windows) {
     CHECK(window.summary.set_aside == std::vector<SetAside>{{"run", Unusable::run_column}});

@@ -64,7 +64,7 @@ TEST_CASE("write the sample of a new format", "[.]") {
   std::ofstream(path, std::ios::binary) << bytes;
 }
 
-// What each report owes to stored windows, bin edges, null distributions, group ids and alert history.
+// What each report owes to stored windows, bin edges, null distributions and alert history.
 std::vector<nlohmann::json> essentials(const Log& log) {
   std::vector<nlohmann::json> all;
   for (const std::string& text : log.output.at("shoal.reports s0")) {
@@ -72,11 +72,11 @@ std::vector<nlohmann::json> essentials(const Log& log) {
     nlohmann::json& kept = all.emplace_back();
     kept["first"] = report["window"]["first"];
     for (const char* field : {"rows", "coding", "set_aside", "calibrated_on"}) kept[field] = report[field];
-    for (const auto& group : report["groups"])
-      kept["groups"][group["id"].get<std::string>()] = group["variables"];
+    // Which number a group got depends on the chance groups that an earlier release's tests passed.
+    for (const auto& group : report["groups"]) kept["groups"].push_back(group["variables"]);
     for (const auto& event : report["events"]) {
       if (event.contains("measure"))
-        kept["events"].push_back({event["type"], event["variables"], event["group"]});
+        kept["events"].push_back({event["type"], event["variables"]});
     }
   }
   return all;
@@ -94,13 +94,17 @@ TEST_CASE("state in each format opens whole, and its system goes on as if it had
     upgraded.read(input, 5);
     upgraded.finish();
   }
-  const std::vector<nlohmann::json> later = essentials(run_through(input, settings, log));
+  const Log continued = run_through(input, settings, log);
+  const std::vector<nlohmann::json> later = essentials(continued);
   const std::vector<nlohmann::json> all = essentials(run_through(input, settings));
   REQUIRE(later.size() < all.size());
   CHECK(later == std::vector(all.end() - std::ssize(later), all.end()));
   if (assembled) return;
   // The change that was pending is announced on time, and the one that was announced is not repeated.
-  CHECK(later.front()["events"].dump() == R"([["appeared",["c","d"],"g2"]])");
+  CHECK(later.front()["events"].dump() == R"([["appeared",["c","d"]]])");
+  // Its group keeps the id that was stored.
+  for (const std::string& text : continued.output.at("shoal.reports s0"))
+    CHECK(text.find(R"({"id":"g2","variables":["c","d"])") != std::string::npos);
   CHECK(std::ranges::count_if(later, [](const auto& report) { return report.contains("events"); }) == 1);
 }
 
