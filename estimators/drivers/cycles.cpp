@@ -14,18 +14,21 @@ namespace {
 constexpr std::size_t kMostCycles = 3;
 constexpr std::size_t kHighestHarmonic = 4;
 constexpr std::size_t kFewestRows = 64;
-constexpr double kFewestRepeats = 3.5;  // Of a cycle in a window.
-constexpr double kLeastShare = 0.03;    // Of a signal's variance, in a cycle's fundamental.
-// Times the median power at neighbouring frequencies. Noise reaches the first about once in 30,000 frequencies.
-constexpr double kClearPeak = 30;
-constexpr double kFollowingPeak = 10;
-constexpr double kNeighbours = 12;  // On each side, in cycles per window.
+constexpr double kFewestRepeats = 2.5;  // Of a cycle in a window.
+constexpr double kLeastShare = 0.005;   // Of a signal's variance, in a cycle's fundamental.
+constexpr double kLeastPower = 12;  // That share times the rows, which is 2 on average for white noise.
+// Times the median power at neighbouring frequencies. 
+constexpr double kClearPeak = 40;
+constexpr double kFollowingPeak = 12;
+// In cycles per window, on each side of a peak: how far it spreads, and how far its neighbours reach.
+constexpr double kPeakWidth = 1;
+constexpr double kNeighbours = 13;
 
 // Every signal's spectrum, in shares of its variance.
 class Spectra {
  public:
   Spectra(std::span<const Series> scores, std::span<const Row> times)
-      : span_(times.back() + 1), length_(std::bit_ceil(2 * span_)), shares_(scores.size()) {
+      : span_(times.back() + 1), length_(std::bit_ceil(2 * span_)), least_share_(std::max(kLeastShare, kLeastPower / static_cast<double>(times.size()))), shares_(scores.size()) {
     for (std::size_t signal = 0; signal < scores.size(); ++signal) renew(signal, scores[signal], times);
   }
 
@@ -41,7 +44,7 @@ class Spectra {
     std::optional<std::size_t> best;
     double strongest = 0;
     for (auto bin = static_cast<std::size_t>(kFewestRepeats * bins_per_cycle()); bin <= length_ / 2; ++bin) {
-      const Members clear = peaking_at(bin, kClearPeak);
+      const Members clear = clear_at(bin);
       if (clear.size() < 2 || total(clear, bin) <= strongest) continue;
       strongest = total(clear, bin);
       best = bin;
@@ -50,28 +53,30 @@ class Spectra {
     for (std::size_t harmonic = kHighestHarmonic; harmonic > 1; --harmonic) {
       const std::size_t bin = (*best + harmonic / 2) / harmonic;
       if (static_cast<double>(bin) >= kFewestRepeats * bins_per_cycle() &&
-          2 * peaking_at(bin, kClearPeak).size() > peaking_at(*best, kClearPeak).size())
+          2 * clear_at(bin).size() > clear_at(*best).size())
         return bin;
     }
     return best;
   }
 
-  [[nodiscard]] Members peaking_at(std::size_t bin, double times_the_floor) const {
+  [[nodiscard]] Members peaking_at(std::size_t bin, double times_the_floor, double least_share) const {
     Members signals;
     for (Variable signal = 0; signal < shares_.size(); ++signal) {
       const double share = shares_[signal][bin];
-      if (share >= kLeastShare && share >= times_the_floor * floor_around(shares_[signal], bin))
+      if (share > least_share && share >= times_the_floor * floor_around(shares_[signal], bin))
         signals.push_back(signal);
     }
     return signals;
   }
+
+  [[nodiscard]] Members clear_at(std::size_t bin) const { return peaking_at(bin, kClearPeak, least_share_); }
 
   // A lopsided cycle may show mostly in its harmonics.
   [[nodiscard]] Members following(double period) const {
     std::set<Variable> all;
     for (double harmonic = 1; harmonic <= kHighestHarmonic && 2 * harmonic <= period; ++harmonic) {
       const auto bin = static_cast<std::size_t>(std::lround(harmonic * static_cast<double>(length_) / period));
-      std::ranges::copy(peaking_at(bin, kFollowingPeak), std::inserter(all, all.end()));
+      std::ranges::copy(peaking_at(bin, kFollowingPeak, kLeastShare / 5), std::inserter(all, all.end()));
     }
     return {all.begin(), all.end()};
   }
@@ -98,32 +103,33 @@ class Spectra {
 
   // The higher of the two sides' medians, so that the slope of a slow signal's spectrum is no peak.
   [[nodiscard]] double floor_around(const Series& shares, std::size_t bin) const {
-    const auto reach = static_cast<std::ptrdiff_t>(kNeighbours * bins_per_cycle());
-    const auto centre = static_cast<std::ptrdiff_t>(bin);
-    double floor = 0;
-    for (const std::ptrdiff_t first : {centre - reach, centre}) {
-      Series side(shares.begin() + std::max<std::ptrdiff_t>(first, 1),
-                  shares.begin() + std::min(first + reach, std::ssize(shares)));
-      if (first == centre && std::ssize(side) < reach) continue;
-      const auto median = side.begin() + std::ssize(side) / 2;
-      std::ranges::nth_element(side, median);
-      floor = std::max(floor, *median);
-    }
-    return floor;
+    const auto median = [&](double from, double to) {
+      const auto place = [&](double cycles) {
+        const auto at = static_cast<std::ptrdiff_t>(static_cast<double>(bin) + cycles * bins_per_cycle());
+        return shares.begin() + std::clamp<std::ptrdiff_t>(at, 1, std::ssize(shares));
+      };
+      Series side(place(from), place(to));
+      if (side.empty()) return 0.0;
+      const auto middle = side.begin() + std::ssize(side) / 2;
+      std::ranges::nth_element(side, middle);
+      return *middle;
+    };
+    return std::max(median(-kNeighbours, -kPeakWidth), median(kPeakWidth, kNeighbours));
   }
 
   std::size_t span_;
   std::size_t length_;
+  double least_share_;
   std::vector<Series> shares_;
 };
 
 // Takes out the mean at each phase, so a cycle may have any shape. Returns the variance that this removes.
 double remove_cycle(Series& scores, std::span<const Row> times, double period) {
   constexpr double kFewestPhases = 32;
-  constexpr double kFewestRowsInPhase = 4;
+  constexpr double kFewestRowsInPhase = 8;
   const auto rows = static_cast<double>(scores.size());
   const auto phases = static_cast<std::size_t>(
-      std::min(std::max(kFewestPhases, std::ceil(period)), rows / kFewestRowsInPhase));
+      std::max(kFewestPhases, std::min(std::ceil(period), rows / kFewestRowsInPhase)));
   const auto phase_of = [&](std::size_t row) {
     return static_cast<std::size_t>(std::lround(times[row] / period * static_cast<double>(phases))) % phases;
   };
@@ -152,7 +158,7 @@ std::vector<Driver> remove_shared_cycles(std::span<Series> scores, std::span<con
   while (cycles.size() < kMostCycles) {
     const std::optional<std::size_t> peak = spectra.shared_peak();
     if (!peak) break;
-    const double period = spectra.period_at(*peak, spectra.peaking_at(*peak, kClearPeak));
+    const double period = spectra.period_at(*peak, spectra.clear_at(*peak));
     Members followers = spectra.following(period);
     if (followers.size() < 2 || std::ranges::count(cycles, std::optional(period), &Driver::period) > 0) break;
     Driver& cycle = cycles.emplace_back(Driver{.followers = std::move(followers), .period = period});

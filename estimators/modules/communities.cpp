@@ -18,7 +18,7 @@ constexpr std::size_t kNeighbours = 6;
 constexpr double kResolution = 0.32;
 constexpr double kLeastTieToJoin = 0.1;
 
-constexpr double kLoyalty = 0.1;  // What an earlier window's verdict on a pair is worth, on the same scale.
+constexpr double kLoyalty = 0.25;  // What an earlier window's verdict on a pair is worth, on the same scale.
 constexpr std::size_t kFewestToDivide = 4;
 
 Matrix among(const Matrix& affinities, const Members& signals) {
@@ -29,15 +29,16 @@ Matrix among(const Matrix& affinities, const Members& signals) {
   return chosen;
 }
 
-// Partial correlations given the mean signal, which stands for whatever they all share.
-Matrix beyond_the_mean(Matrix affinities) {
+// Partial correlations given a weighted mean of the signals, which stands for whatever they all share.
+Matrix beyond_the_mean(Matrix affinities, const Series& weights) {
   constexpr double kLeastVarianceLeft = 0.02;
   Series loadings;
   for (const Series& row : affinities) {
     // Its closest neighbour stands in for the signal itself, whose own noise is no part of the mean.
-    loadings.push_back(std::accumulate(row.begin(), row.end(), std::ranges::max(row)));
+    const double own = weights[loadings.size()] * std::ranges::max(row);
+    loadings.push_back(std::inner_product(row.begin(), row.end(), weights.begin(), own));
   }
-  const double scale = std::sqrt(std::accumulate(loadings.begin(), loadings.end(), 1e-9));
+  const double scale = std::sqrt(std::inner_product(loadings.begin(), loadings.end(), weights.begin(), 1e-9));
   Series left;
   for (double& loading : loadings) {
     loading /= scale;
@@ -119,6 +120,7 @@ std::vector<Variable> cluster_by_gain(const Matrix& gains) {
 // those within. Positive if it falls short of that by no more than chance, or a trifle.
 double likeness_to_one_group(const Linkage& linkage, Variable a, Variable b, std::size_t pool, double rows) {
   constexpr double kTrifle = 0.035;
+  constexpr double kBeyondNoise = 2.5;  // Deviations of one correlation.
   constexpr double kDuplicates = 0.95;
   const double of_a = linkage.size(a);
   const double of_b = linkage.size(b);
@@ -126,7 +128,7 @@ double likeness_to_one_group(const Linkage& linkage, Variable a, Variable b, std
   const double between = linkage.between(a, b);
   const double within = std::sqrt(linkage.within(a) * linkage.within(b));
   if (between > kDuplicates) return between;
-  if (2 * between < within) return 0;
+  if (2 * between < within && within * std::sqrt(rows) > kBeyondNoise) return 0;
   const double variance = (0.5 / (of_a * (of_a - 1)) + 0.5 / (of_b * (of_b - 1)) + 1 / (of_a * of_b)) / rows;
   // The smaller cluster was the best of every choice of so many signals from the pool.
   const double choices = std::max(1.0, binomial(pool, static_cast<std::size_t>(std::min(of_a, of_b))));
@@ -169,15 +171,22 @@ std::vector<Members> find_communities(const Matrix& affinities, const Members& s
                                       std::span<const Members> earlier) {
   if (signals.size() < kFewestToDivide) return {signals};
   const Matrix own = among(affinities, signals);
-  Matrix gains = pair_gains(beyond_the_mean(own));
-  favour_earlier(gains, signals, earlier);
-
-  Linkage linkage(own);
-  for (const Members& cluster : sets_by_label(cluster_by_gain(gains))) {
-    for (const Variable member : std::span(cluster).subspan(1)) linkage.merge(cluster.front(), member);
-  }
+  const auto divide = [&](const Series& weights) {
+    Matrix gains = pair_gains(beyond_the_mean(own, weights));
+    favour_earlier(gains, signals, earlier);
+    Linkage split(own);
+    for (const Members& cluster : sets_by_label(cluster_by_gain(gains))) {
+      for (const Variable member : std::span(cluster).subspan(1)) split.merge(cluster.front(), member);
+    }
+    return with_plain_groups_rejoined(split, rows);
+  };
+  Linkage linkage = divide(Series(signals.size(), 1));
   if (linkage.clusters().size() == signals.size()) return {signals};
-  linkage = with_plain_groups_rejoined(linkage, rows);
+  // A community of half the signals pulls the mean towards itself, and leaves the small ones looking alike. Then
+  // they are divided again, with each community given the same weight.
+  Series weights;
+  for (const Variable label : linkage.labels()) weights.push_back(1 / std::max(2.0, linkage.size(label)));
+  if (std::ranges::min(weights) * static_cast<double>(signals.size()) <= 2) linkage = divide(weights);
   linkage.merge_while([&](Variable a, Variable b) { return claim_on_loner(linkage, a, b); });
 
   std::vector<Members> communities = sets_by_label(linkage.labels());

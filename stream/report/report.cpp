@@ -140,7 +140,9 @@ std::string sentence_for(const Driver& driver, const Heading& heading) {
   const std::size_t all = heading.window.variables.size();
   std::string who = count == all ? fmt::format("All {} signals", all) : fmt::format("{} of the {} signals", count, all);
   if (count <= kMostNamed) who = printable(fmt::to_string(fmt::join(heading.names(driver.followers), ", ")));
-  std::string period;
+  const std::size_t by_changes = std::ranges::count_if(
+      driver.followers, [&](Variable one) { return heading.window.variables[one].encoder.is_differenced(); });
+  std::string period = ", with no regular period";
   if (driver.period) {
     const double snapshots = *driver.period;
     const bool is_whole = snapshots == std::round(snapshots);
@@ -148,8 +150,8 @@ std::string sentence_for(const Driver& driver, const Heading& heading) {
     period = fmt::format(", with a period of {:.{}f} snapshots{}", snapshots, is_whole ? 0 : 1,
                          is_whole && duration ? " (" + duration_text(*duration) + ")" : "");
   }
-  return fmt::format("{} follow one driver{}. It accounts for {:.0f}% of their variation.", who, period,
-                     100 * driver.share);
+  return fmt::format("{} follow one driver{}. It accounts for {:.0f}% of their {}.", who, period,
+                     100 * driver.share, 2 * by_changes > count ? "changes" : "variation");
 }
 
 std::string explain_no_groups(const Report& report) {

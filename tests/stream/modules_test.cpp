@@ -111,7 +111,7 @@ TEST_CASE("modules and their one flow show beyond a load or a cycle, which is re
   REQUIRE(report.findings.drivers.size() == 1);
   CHECK_THAT(sentence_for(report.findings.drivers.front(), report.heading),
              Contains(is_cycle ? "All 20 signals follow one driver, with a period of 96 snapshots."
-                               : "All 20 signals follow one driver. "));
+                               : "All 20 signals follow one driver, with no regular period."));
   CHECK(report.heading.caveats.empty());
 }
 
