@@ -111,6 +111,7 @@ enum class Caveat : std::uint8_t {
   sparse_groups,    // Some module has nearly as many joint states as there are rows.
   few_transitions,  // Too few consecutive rows to look for flows.
   thin_pasts,       // Too few rows share each past of a target for a flow into it to show.
+  faint_ties,       // Some members joined by ties that beat chance only together.
 };
 
 struct Findings {

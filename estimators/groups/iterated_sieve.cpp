@@ -74,6 +74,7 @@ class IteratedSieve {
     std::ranges::sort(modules);
     for (const Members& module : modules) findings_.modules.push_back(organisation.describe(module));
     if (reused == nullptr) findings_.calibration.modules = modules;
+    if (organisation.rests_on_faint_ties) findings_.caveats.push_back(Caveat::faint_ties);
     findings_.drivers = std::move(organisation.drivers);
     std::optional<NearMiss>& nearest = findings_.nearest;
     if (!nearest || (organisation.nearest && organisation.nearest->p <= nearest->p)) nearest = organisation.nearest;

@@ -13,9 +13,9 @@ namespace shoal {
 namespace {
 
 // These three were chosen on draws of 20 to 60 stocks from 2 to 8 sectors, and on simulated rings of 5 signals.
-// Agreement with the truth moves by a few hundredths from 4 to 6 neighbours, and from 0.25 to 0.35.
+// Agreement with the truth moves by a few hundredths from 4 to 6 neighbours, and from 0.25 to 0.4.
 constexpr std::size_t kNeighbours = 6;
-constexpr double kResolution = 0.32;
+constexpr double kResolution = 0.36;
 constexpr double kLeastTieToJoin = 0.1;
 
 constexpr double kLoyalty = 0.25;  // What an earlier window's verdict on a pair is worth, on the same scale.

@@ -78,9 +78,11 @@ Organisation organise(const Observations& window, std::span<const CountedTie> co
   const NormalScores scores = normal_scores(window, options.ordered);
   RankTest ranks = test_ranks(scores, steps, options.ordered, alpha);
   std::vector<Tie> ties = std::move(ranks.ties);
+  std::ranges::transform(counted, std::back_inserter(ties), &CountedTie::tie);
+  const std::size_t firm = ties.size();
+  ties.insert(ties.end(), ranks.faint_ties.begin(), ranks.faint_ties.end());
   // No finer than the counts' p, so that a report's figures compare.
   for (Tie& tie : ties) tie.p = std::max(tie.p, 1 / static_cast<double>(surrogates_for(alpha) + 1));
-  std::ranges::transform(counted, std::back_inserter(ties), &CountedTie::tie);
 
   std::vector<Series> without_cycles = scores.values;
   std::vector<Driver> drivers;
@@ -96,13 +98,20 @@ Organisation organise(const Observations& window, std::span<const CountedTie> co
     std::erase_if(found, [](const Members& community) { return community.size() < 2; });
     if (auto factor = remove_common_factor(residuals, tied, found)) drivers.push_back(std::move(*factor));
   }
+  // A faint tie counts only where the affinities bear it out, within a community.
+  const auto is_apart = [&](const Tie& tie) {
+    return std::ranges::none_of(communities, [&](const Members& one) { return std::ranges::includes(one, tie.variables); });
+  };
+  ties.erase(std::remove_if(ties.begin() + static_cast<std::ptrdiff_t>(firm), ties.end(), is_apart), ties.end());
   Hierarchy hierarchy = build_hierarchy(affinities, ties, communities);
   BeyondDrivers beyond = code_beyond(window, drivers, scores.values, without_cycles, residuals);
   return {.hierarchy = std::move(hierarchy),
           .affinities = std::move(affinities),
           .drivers = std::move(drivers),
           .beyond = std::move(beyond),
-          .nearest = std::move(ranks.nearest)};
+          .nearest = std::move(ranks.nearest),
+          .rests_on_faint_ties = connected_sets(window.frame.size(), ties) !=
+                                 connected_sets(window.frame.size(), std::span(ties).first(firm))};
 }
 
 }  // namespace shoal

@@ -19,6 +19,7 @@ struct Organisation {
   std::vector<Driver> drivers;
   BeyondDrivers beyond;
   std::optional<NearMiss> nearest;  // By ranks.
+  bool rests_on_faint_ties = false;
 
   [[nodiscard]] Module describe(Members module) const;
 };

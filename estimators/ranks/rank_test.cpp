@@ -17,6 +17,11 @@ constexpr std::size_t kLags = 32;       // Of the memory that an autoregression 
 constexpr double kWorthABlockTest = 4;  // The square of a score that could matter.
 constexpr std::size_t kFewestRows = 20;  // With fewer, a correlation is far from normal.
 
+// Where the untied sets are all independent, the procedure makes so many discoveries with this chance.
+constexpr double kFalseDiscoveryRate = 0.1;
+constexpr std::size_t kFewestFaintTies = 5;
+constexpr double kChanceOfFaintTies = 0.0002;
+
 // A signal, or several pooled, with what decides how far its correlation with a stranger scatters.
 struct Sample {
   Series values;
@@ -74,6 +79,7 @@ class RankTester {
     test_pairs();
     for (std::set<Members> tested; test_pools(tested);) {
     }
+    if (!result_.ties.empty()) find_faint_ties();
     return std::move(result_);
   }
 
@@ -90,19 +96,19 @@ class RankTester {
   void test_pairs() {
     std::vector<Sample> samples;
     for (const Series& series : innovations_) samples.emplace_back(series, ordered_);
-    Matrix scores = result_.correlations;
+    scores_ = result_.correlations;
     tbb::parallel_for(std::size_t{0}, graded_.size(), [&](std::size_t i) {
       const Variable b = graded_[i];
       for (const Variable a : std::span(graded_).first(i)) {
         const double correlation = mean_product(innovations_[a], innovations_[b]);
         if (!shows_in_values(a, b, correlation)) continue;
         result_.correlations[a][b] = result_.correlations[b][a] = correlation;
-        scores[a][b] = standard_score(samples[a], samples[b], correlation);
+        scores_[a][b] = standard_score(samples[a], samples[b], correlation);
       }
     });
     double best = 0;
     for_each_combination({}, graded_, 2, [&](std::span<const Variable> pair) {
-      const double z = scores[pair[0]][pair[1]];
+      const double z = scores_[pair[0]][pair[1]];
       const double p = p_of(z);
       const bool refused = p <= alpha_ && !add_tie({pair[0], pair[1]}, p);
       if (z <= best) return;
@@ -134,6 +140,27 @@ class RankTester {
     return result_.ties.size() > known;
   }
 
+  // Benjamini and Hochberg's procedure, with one test for each two sets that ties connect.
+  void find_faint_ties() {
+    const std::vector<Members> sets = connected_sets(innovations_.size(), result_.ties);
+    const double tests = binomial(sets.size(), 2);
+    std::vector<Tie> leads;
+    for (std::size_t b = 0; b < sets.size(); ++b) {
+      for (std::size_t a = 0; a < b; ++a) {
+        Members pair = closest_pair(sets[a], sets[b]);
+        if (pair.empty()) continue;
+        const double p = 2 * normal_tail(scores_[pair[0]][pair[1]]) * static_cast<double>(sets[a].size() * sets[b].size());
+        if (p <= kFalseDiscoveryRate && !steps_.explain(pair)) leads.push_back({.variables = std::move(pair), .p = p});
+      }
+    }
+    std::ranges::stable_sort(leads, {}, &Tie::p);
+    while (!leads.empty() && leads.back().p * tests > kFalseDiscoveryRate * static_cast<double>(leads.size()))
+      leads.pop_back();
+    if (leads.size() < kFewestFaintTies) return;
+    for (Tie& lead : leads) lead.p = kChanceOfFaintTies;
+    result_.faint_ties = std::move(leads);
+  }
+
   [[nodiscard]] Members closest_pair(const Members& some, const Members& others) const {
     Members closest;
     double highest = 0;
@@ -161,6 +188,7 @@ class RankTester {
   Series unpredictable_;  // Each signal's correlation with its own innovations.
   Members graded_;
   double tests_ = 0;
+  Matrix scores_;  // Of each pair, the lower variable first.
   RankTest result_;
 };
 

@@ -16,6 +16,8 @@ inline constexpr double kRankShare = 0.5;
 struct RankTest {
   Matrix correlations;  // Of the innovations; 0 where the values themselves show none.
   std::vector<Tie> ties;
+  // Pairs that fall short one by one, but are far too many for chance. Up to a tenth may be false.
+  std::vector<Tie> faint_ties;
   std::optional<NearMiss> nearest;  // The best pair, tied or not.
 };
 

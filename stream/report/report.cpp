@@ -18,6 +18,9 @@ std::string_view explain(Caveat caveat) {
     case Caveat::sparse_groups:
       return "Some module has nearly as many joint states as the window has rows, so its entropy and "
              "integration are rough; a longer window would firm them up.";
+    case Caveat::faint_ties:
+      return "Some signals joined their modules by ties that are too faint to beat chance one by one, though far "
+             "too many for chance. Up to a tenth of those may be false; a longer window would settle them.";
     case Caveat::thin_pasts:
       return "Too few rows share each history of some targets, so even a strong flow into them is understated "
              "and may be missing. Lower flow.history, or use a longer window.";
