@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numbers>
 #include <numeric>
 
 #include "estimators/information/combinations.h"
@@ -20,6 +21,7 @@ constexpr double kLeastTieToJoin = 0.1;
 
 constexpr double kLoyalty = 0.25;  // What an earlier window's verdict on a pair is worth, on the same scale.
 constexpr std::size_t kFewestToDivide = 4;
+constexpr double kBeyondNoise = 4;  // Deviations of a correlation.
 
 Matrix among(const Matrix& affinities, const Members& signals) {
   Matrix chosen(signals.size());
@@ -120,7 +122,6 @@ std::vector<Variable> cluster_by_gain(const Matrix& gains) {
 // those within. Positive if it falls short of that by no more than chance, or a trifle.
 double likeness_to_one_group(const Linkage& linkage, Variable a, Variable b, std::size_t pool, double rows) {
   constexpr double kTrifle = 0.035;
-  constexpr double kBeyondNoise = 2.5;  // Deviations of one correlation.
   constexpr double kDuplicates = 0.95;
   const double of_a = linkage.size(a);
   const double of_b = linkage.size(b);
@@ -128,7 +129,8 @@ double likeness_to_one_group(const Linkage& linkage, Variable a, Variable b, std
   const double between = linkage.between(a, b);
   const double within = std::sqrt(linkage.within(a) * linkage.within(b));
   if (between > kDuplicates) return between;
-  if (2 * between < within && within * std::sqrt(rows) > kBeyondNoise) return 0;
+  const double of_strangers = std::sqrt(2 / (std::numbers::pi * rows));  // An affinity has no sign.
+  if (2 * (between - of_strangers) < within - of_strangers) return 0;
   const double variance = (0.5 / (of_a * (of_a - 1)) + 0.5 / (of_b * (of_b - 1)) + 1 / (of_a * of_b)) / rows;
   // The smaller cluster was the best of every choice of so many signals from the pool.
   const double choices = std::max(1.0, binomial(pool, static_cast<std::size_t>(std::min(of_a, of_b))));
@@ -171,6 +173,9 @@ std::vector<Members> find_communities(const Matrix& affinities, const Members& s
                                       std::span<const Members> earlier) {
   if (signals.size() < kFewestToDivide) return {signals};
   const Matrix own = among(affinities, signals);
+  // As among signals that share a cycle and nothing else.
+  const auto is_noise = [&](const Series& row) { return std::ranges::max(row) * std::sqrt(rows) < kBeyondNoise; };
+  if (std::ranges::all_of(own, is_noise)) return {signals};
   const auto divide = [&](const Series& weights) {
     Matrix gains = pair_gains(beyond_the_mean(own, weights));
     favour_earlier(gains, signals, earlier);
