@@ -21,7 +21,9 @@ std::string figure(const std::optional<double>& value) {
   return fmt::format("{:.{}f}", *value, std::abs(*value) < 1 ? 3 : std::abs(*value) < 100 ? 2 : 0);
 }
 
-std::string affinity(const std::optional<double>& value) { return value ? fmt::format("{:.2f}", *value) : "–"; }
+std::string affinity(const std::optional<double>& value) {
+  return value ? fmt::format("{:.2f}", *value) : "–";
+}
 
 std::string index_title(Index index) { return index == Index::tc ? "Tc" : index == Index::zi ? "zI" : "RI"; }
 
@@ -78,13 +80,15 @@ class ReportView {
     for (const Driver& driver : report_.findings.drivers)
       lines += paragraph(sentence_for(driver, report_.heading), style_);
     if (lines.empty()) return lines;
-    return section("Shared by many", lines + style_.dim(paragraph("Modules and flows are judged beyond this.", style_)),
+    return section("Shared by many",
+                   lines + style_.dim(paragraph("Modules and flows are judged beyond this.", style_)),
                    style_);
   }
 
   std::string modules() const {
     if (report_.findings.groups.empty()) return paragraph(explain_no_groups(report_), style_);
-    Table table({{"", Align::left}, {"variables", Align::wrap}, {"within"}, {"outside"}, {"role", Align::left}});
+    Table table(
+        {{"", Align::left}, {"variables", Align::wrap}, {"within"}, {"outside"}, {"role", Align::left}});
     Members alone(report_.heading.window.variables.size());
     std::iota(alone.begin(), alone.end(), 0);
     for (const Module& module : report_.findings.modules) {
@@ -94,7 +98,8 @@ class ReportView {
                  affinity(module.outside), role == Role::none ? "" : std::string(name_of(role))});
       for (const Variable member : module.variables) std::erase(alone, member);
     }
-    return table.draw(style_) + (alone.empty() ? "" : style_.dim(paragraph("In no module: " + names(alone), style_)));
+    return table.draw(style_) +
+           (alone.empty() ? "" : style_.dim(paragraph("In no module: " + names(alone), style_)));
   }
 
   // The modules from the inside, and then the weaker ties that join them, down to the modules.
@@ -124,7 +129,8 @@ class ReportView {
     std::vector<Flow> within;
     for (const Flow& flow : report_.findings.flows) {
       const auto holds_both = [&](const Module& module) {
-        return std::ranges::includes(module.variables, flow.from) && std::ranges::includes(module.variables, flow.to);
+        return std::ranges::includes(module.variables, flow.from) &&
+               std::ranges::includes(module.variables, flow.to);
       };
       (std::ranges::any_of(report_.findings.modules, holds_both) ? within : between).push_back(flow);
     }
@@ -153,7 +159,14 @@ class ReportView {
 
   std::string flow_table(std::span<const Flow> flows) const {
     constexpr std::size_t kMostShown = 20;
-    Table table({{"from", Align::left}, {""}, {"to", Align::left}, {"delay"}, {"TE"}, {"D"}, {"p"}, {"", Align::left}});
+    Table table({{"from", Align::left},
+                 {""},
+                 {"to", Align::left},
+                 {"delay"},
+                 {"TE"},
+                 {"D"},
+                 {"p"},
+                 {"", Align::left}});
     for (const Flow& flow : flows.first(std::min(kMostShown, flows.size()))) {
       table.add({label(flow.from), "→", label(flow.to), delay_text(flow.delay), bits(flow.te),
                  fmt::format("{:.2f}", flow.d), figure(flow.p),
@@ -243,8 +256,9 @@ std::string draw(const Report& report, const Style& style) {
   const ReportView view(report, style);
   const std::string changes =
       report.events.empty() ? "" : section("Changes", draw_events(report, style), style);
-  return title(report.heading, style) + changes + view.drivers() + section("Modules", view.modules(), style) + view.known() +
-         view.flows() + view.hierarchy() + notes(report.heading, report.findings.coverage, style);
+  return title(report.heading, style) + changes + view.drivers() + section("Modules", view.modules(), style) +
+         view.known() + view.flows() + view.hierarchy() +
+         notes(report.heading, report.findings.coverage, style);
 }
 
 std::string draw(const RankReport& report, const Style& style) {

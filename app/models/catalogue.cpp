@@ -76,14 +76,18 @@ std::vector<CatalogueEntry> write_catalogue() {
       {"mapk",
        "The MAPK cascade, perturbed kinase by kinase; read it with coding.method=trend",
        {{"feedback", "Add the two feedback loops, which make it oscillate"},
-        {"continuous", "One trajectory, as in the thesis, in which each kinase relaxes before the next is dosed"},
+        {"continuous",
+         "One trajectory, as in the thesis, in which each kinase relaxes before the next is dosed"},
         {"dose", "The most that is added to a kinase, as a share of its layer", Kind::real, 0.2},
         steps(50),
         interval(10)},
        [](const ParameterValues& values, std::uint64_t seed) {
-         return make_mapk(
-             {.feedback = values.at("feedback") != 0, .continuous = values.at("continuous") != 0, .dose = values.at("dose"), .steps = whole(values, "steps"), .interval = values.at("interval")},
-             seed);
+         return make_mapk({.feedback = values.at("feedback") != 0,
+                           .continuous = values.at("continuous") != 0,
+                           .dose = values.at("dose"),
+                           .steps = whole(values, "steps"),
+                           .interval = values.at("interval")},
+                          seed);
        }},
       {"reactor",
        "Catalytic reactions in a flow reactor whose feeds are cut in turn; read it with coding.method=trend",

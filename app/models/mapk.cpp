@@ -83,7 +83,8 @@ class Mapk : public Model {
   // A layer's total stays as it is: every form gives up the same share, and the dosed one gets it all.
   void convert_into(Form dosed) {
     const double share = options_.dose * random_.uniform();
-    for (std::size_t form = 0; form < kForms; ++form) state_[form] *= kLayer[form] == kLayer[dosed] ? 1 - share : 1;
+    for (std::size_t form = 0; form < kForms; ++form)
+      state_[form] *= kLayer[form] == kLayer[dosed] ? 1 - share : 1;
     state_[dosed] += share * kLayerTotal[dosed];
   }
 

@@ -11,7 +11,7 @@ namespace shoal {
 struct MapkOptions {
   bool feedback;
   bool continuous;  // One trajectory, in place of separate runs.
-  double dose;  // The most that a run adds to a kinase, as a share of its layer's total.
+  double dose;      // The most that a run adds to a kinase, as a share of its layer's total.
   std::size_t steps;
   double interval;  // Seconds between snapshots.
 };
@@ -22,8 +22,8 @@ struct MapkOptions {
 //
 // Each run starts on the attractor, with a random dose added to one of the eight forms of the kinases. A
 // cycle doses each once, in a random order. The thesis does not say how it perturbs them, so that is shoal's
-// own. In one trajectory, a layer's total is conserved and doses would pile up, so there each is taken from the
-// layer's other forms.
+// own. In one trajectory, a layer's total is conserved and doses would pile up, so there each is taken from
+// the layer's other forms.
 std::unique_ptr<Model> make_mapk(const MapkOptions& options, std::uint64_t seed);
 
 }  // namespace shoal

@@ -115,8 +115,8 @@ enum class Caveat : std::uint8_t {
 };
 
 struct Findings {
-  std::vector<Group> groups;          // Every level of the hierarchy, in the order of merging.
-  std::vector<Module> modules;        // Disjoint, and each one of the groups.
+  std::vector<Group> groups;    // Every level of the hierarchy, in the order of merging.
+  std::vector<Module> modules;  // Disjoint, and each one of the groups.
   std::vector<Driver> drivers;
   std::optional<NearMiss> nearest;
   std::vector<ScoredSubset> subsets;  // The first sieve's best survivors.

@@ -9,7 +9,8 @@ namespace shoal {
 namespace {
 
 constexpr std::size_t kFewestModules = 3;
-constexpr double kLeastCorrelation = 0.2;  // Between any two following modules, and of a follower with the factor.
+constexpr double kLeastCorrelation =
+    0.2;  // Between any two following modules, and of a follower with the factor.
 
 // Leaves out the module that is least like the others, until every two that remain are correlated.
 Members mutually_correlated(std::span<const Series> modules) {

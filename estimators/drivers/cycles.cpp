@@ -16,8 +16,8 @@ constexpr std::size_t kHighestHarmonic = 4;
 constexpr std::size_t kFewestRows = 64;
 constexpr double kFewestRepeats = 2.5;  // Of a cycle in a window.
 constexpr double kLeastShare = 0.005;   // Of a signal's variance, in a cycle's fundamental.
-constexpr double kLeastPower = 12;  // That share times the rows, which is 2 on average for white noise.
-// Times the median power at neighbouring frequencies. 
+constexpr double kLeastPower = 12;      // That share times the rows, which is 2 on average for white noise.
+// Times the median power at neighbouring frequencies.
 constexpr double kClearPeak = 40;
 constexpr double kFollowingPeak = 12;
 // In cycles per window, on each side of a peak: how far it spreads, and how far its neighbours reach.
@@ -28,7 +28,10 @@ constexpr double kNeighbours = 13;
 class Spectra {
  public:
   Spectra(std::span<const Series> scores, std::span<const Row> times)
-      : span_(times.back() + 1), length_(std::bit_ceil(2 * span_)), least_share_(std::max(kLeastShare, kLeastPower / static_cast<double>(times.size()))), shares_(scores.size()) {
+      : span_(times.back() + 1),
+        length_(std::bit_ceil(2 * span_)),
+        least_share_(std::max(kLeastShare, kLeastPower / static_cast<double>(times.size()))),
+        shares_(scores.size()) {
     for (std::size_t signal = 0; signal < scores.size(); ++signal) renew(signal, scores[signal], times);
   }
 
@@ -75,7 +78,8 @@ class Spectra {
   [[nodiscard]] Members following(double period) const {
     std::set<Variable> all;
     for (double harmonic = 1; harmonic <= kHighestHarmonic && 2 * harmonic <= period; ++harmonic) {
-      const auto bin = static_cast<std::size_t>(std::lround(harmonic * static_cast<double>(length_) / period));
+      const auto bin =
+          static_cast<std::size_t>(std::lround(harmonic * static_cast<double>(length_) / period));
       std::ranges::copy(peaking_at(bin, kFollowingPeak, kLeastShare / 5), std::inserter(all, all.end()));
     }
     return {all.begin(), all.end()};
@@ -87,13 +91,16 @@ class Spectra {
     const auto height = [&](std::size_t at) { return std::sqrt(total(signals, std::min(at, length_ - at))); };
     const double curvature = 2 * height(bin) - height(bin - 1) - height(bin + 1);
     const double offset = curvature > 0 ? (height(bin + 1) - height(bin - 1)) / (2 * curvature) : 0;
-    const double period = static_cast<double>(length_) / (static_cast<double>(bin) + std::clamp(offset, -1.0, 1.0));
+    const double period =
+        static_cast<double>(length_) / (static_cast<double>(bin) + std::clamp(offset, -1.0, 1.0));
     const double drift = static_cast<double>(span_) * std::abs(1 / period - 1 / std::round(period));
     return drift < kUnseenDrift ? std::round(period) : period;
   }
 
  private:
-  [[nodiscard]] double bins_per_cycle() const { return static_cast<double>(length_) / static_cast<double>(span_); }
+  [[nodiscard]] double bins_per_cycle() const {
+    return static_cast<double>(length_) / static_cast<double>(span_);
+  }
 
   [[nodiscard]] double total(const Members& signals, std::size_t bin) const {
     double sum = 0;
@@ -140,7 +147,8 @@ double remove_cycle(Series& scores, std::span<const Row> times, double period) {
     ++counts[phase_of(row)];
   }
   const double before = mean_product(scores, scores);
-  for (std::size_t row = 0; row < scores.size(); ++row) scores[row] -= sums[phase_of(row)] / counts[phase_of(row)];
+  for (std::size_t row = 0; row < scores.size(); ++row)
+    scores[row] -= sums[phase_of(row)] / counts[phase_of(row)];
   return before - mean_product(scores, scores);
 }
 

@@ -8,8 +8,14 @@
 namespace shoal {
 
 ArtefactCheck::ArtefactCheck(const Observations& window, const BeyondDrivers& beyond, const Ends& ends,
-                             std::span<const Symbols> sources, const AnalysisOptions& options, Backend& backend)
-    : window_(window), beyond_(beyond), ends_(ends), sources_(sources), options_(options), backend_(backend) {}
+                             std::span<const Symbols> sources, const AnalysisOptions& options,
+                             Backend& backend)
+    : window_(window),
+      beyond_(beyond),
+      ends_(ends),
+      sources_(sources),
+      options_(options),
+      backend_(backend) {}
 
 bool ArtefactCheck::confirms(std::span<const Source> from, Variable to) {
   constexpr std::size_t kShuffles = 16;
@@ -21,7 +27,9 @@ bool ArtefactCheck::confirms(std::span<const Source> from, Variable to) {
   };
   if (std::ranges::all_of(members, is_as_read)) return true;
 
-  if (targets_.empty()) targets_ = ends_.states(window_.frame, beyond_.scores_as_read, kAxesOfCoarseStates, options_.flow, backend_);
+  if (targets_.empty())
+    targets_ =
+        ends_.states(window_.frame, beyond_.scores_as_read, kAxesOfCoarseStates, options_.flow, backend_);
   enum Signal : std::uint8_t { kTarget, kCycle, kFirstSource };
   std::vector<Symbols> signals{targets_[to], Symbols(targets_[to].size())};
   // One member's gaps barely touch the state of a large group, whose complete rows may be few.

@@ -9,10 +9,10 @@
 
 namespace shoal {
 
-// Three things can make a flow that is not there. A stand-in for a gap hides a target's past, which a companion
-// then seems to supply. Taking out a common factor leaves a trace of every follower in every other. And a cycle
-// cannot be taken out of a switch. So a flow into such a target must also show in the target as it was read, in
-// the rows that it has, given its cycle.
+// Three things can make a flow that is not there. A stand-in for a gap hides a target's past, which a
+// companion then seems to supply. Taking out a common factor leaves a trace of every follower in every other.
+// And a cycle cannot be taken out of a switch. So a flow into such a target must also show in the target as
+// it was read, in the rows that it has, given its cycle.
 class ArtefactCheck {
  public:
   // `sources` are the ends' coarse states beyond the drivers. It refers to all that it is given.

@@ -59,8 +59,8 @@ std::vector<Symbols> Ends::states(const Frame& frame, std::span<const Series> sc
   const auto groups = std::span(members).subspan(frame.size());
   if (groups.empty()) return all;
   const auto states_for = [&](double table_axes) {
-    const auto suited =
-        static_cast<std::size_t>(std::lround(std::pow(static_cast<double>(row_count(frame)), 1 / table_axes)));
+    const auto suited = static_cast<std::size_t>(
+        std::lround(std::pow(static_cast<double>(row_count(frame)), 1 / table_axes)));
     return options.max_states > 0 ? options.max_states : std::max<std::size_t>(suited, 4);
   };
   Subsets subsets;

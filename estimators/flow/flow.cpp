@@ -56,7 +56,8 @@ std::vector<TransferLink> significant_links(PairScan& scan, double alpha) {
 }
 
 // Each source is a flow of its own, which names the other.
-void add_joint_flows(const JointDrivers& drivers, const Ends& ends, PairScan& scan, std::vector<Flow>& flows) {
+void add_joint_flows(const JointDrivers& drivers, const Ends& ends, PairScan& scan,
+                     std::vector<Flow>& flows) {
   for (const std::size_t k : {0, 1}) {
     const Source& source = drivers.sources[k];
     Flow flow{.from = ends.members[source.end],
@@ -73,11 +74,12 @@ void add_joint_flows(const JointDrivers& drivers, const Ends& ends, PairScan& sc
 
 }  // namespace
 
-void add_flows(const Observations& window, const BeyondDrivers& beyond, const AnalysisOptions& options, const Calibration* reused,
-               Backend& backend, const Progress& progress, Findings& findings) {
+void add_flows(const Observations& window, const BeyondDrivers& beyond, const AnalysisOptions& options,
+               const Calibration* reused, Backend& backend, const Progress& progress, Findings& findings) {
   const Ends ends(window.frame.size(), findings);
   const FlowOptions& flow = options.flow;
-  const std::vector<Symbols> states = ends.states(beyond.frame, beyond.scores, kAxesOfFineStates, flow, backend);
+  const std::vector<Symbols> states =
+      ends.states(beyond.frame, beyond.scores, kAxesOfFineStates, flow, backend);
   const DelayEmbedding embedding(states, window.breaks,
                                  {.history = flow.history, .last_delay = flow.max_delay});
   if (embedding.transitions() < kFewestTransitions)
@@ -99,7 +101,8 @@ void add_flows(const Observations& window, const BeyondDrivers& beyond, const An
   const NullDistribution null{.tests = ends.ordered_pairs(), .max_statistics = scan.max_statistics()};
   if (reused == nullptr) findings.calibration.of_flows = {null};
 
-  const std::vector<Symbols> coarser = ends.states(beyond.frame, beyond.scores, kAxesOfCoarseStates, flow, backend);
+  const std::vector<Symbols> coarser =
+      ends.states(beyond.frame, beyond.scores, kAxesOfCoarseStates, flow, backend);
   if (flow.conditional && links.size() > 1) {
     const std::uint64_t seed = seed_for(options.seed, RandomStream::conditioning);
     explain_links(embedding, links, ends.enclosing, seed, progress);
@@ -111,7 +114,8 @@ void add_flows(const Observations& window, const BeyondDrivers& beyond, const An
 
   ArtefactCheck check(window, beyond, ends, coarser, options, backend);
   for (const TransferLink& link : links) {
-    if (!link.explained_by.empty() || !check.confirms(std::array{Source{link.from, link.delay}}, link.to)) continue;
+    if (!link.explained_by.empty() || !check.confirms(std::array{Source{link.from, link.delay}}, link.to))
+      continue;
     const double back = std::ranges::max(scan.bits_by_delay(link.to, link.from));
     findings.flows.push_back({.from = ends.members[link.from],
                               .to = ends.members[link.to],

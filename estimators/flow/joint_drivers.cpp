@@ -29,7 +29,9 @@ Symbols first_half(Symbols symbols) {
   return symbols;
 }
 
-Symbols second_half(const Symbols& symbols) { return {symbols.begin() + std::ssize(symbols) / 2, symbols.end()}; }
+Symbols second_half(const Symbols& symbols) {
+  return {symbols.begin() + std::ssize(symbols) / 2, symbols.end()};
+}
 
 // In short runs a long delay leaves few transitions, and only the last of each run.
 DelayEmbedding embed(std::span<const Symbols> states, Breaks breaks, const FlowOptions& flow) {
@@ -69,7 +71,8 @@ class SynergySearch {
     std::set<std::pair<Variable, Variable>> linked;
     for (const TransferLink& link : links) linked.emplace(link.from, link.to);
     const std::size_t seconds = sources_.size() + pairs_.size();
-    const PairCounts counts(targets_.size() + seconds, [&](std::size_t number) { return side(number); }, backend);
+    const PairCounts counts(
+        targets_.size() + seconds, [&](std::size_t number) { return side(number); }, backend);
     std::vector<Pair> asked;
     for (std::uint32_t target = 0; target < targets_.size(); ++target) {
       for (std::size_t i = 0; i < seconds; ++i)
@@ -93,7 +96,8 @@ class SynergySearch {
         if (first == target || second == target || freedoms[a] * freedoms[b] == 0) continue;
         const Sum together = told[sources_.size() + i];
         const Sum apart = told[a] + told[b];
-        const double synergy = zi_of(static_cast<double>(together - apart), freedom * freedoms[a] * freedoms[b]);
+        const double synergy =
+            zi_of(static_cast<double>(together - apart), freedom * freedoms[a] * freedoms[b]);
         if (synergy <= best.synergy || together < 2 * apart ||
             (linked.contains({first, target}) && linked.contains({second, target})))
           continue;
@@ -144,8 +148,9 @@ PairFamily conditional_family(const DelayEmbedding& embedding, std::span<const L
 
 std::vector<JointDrivers> find_joint_drivers(std::span<const Symbols> states, Breaks breaks,
                                              std::span<const Variable> siblings,
-                                             std::span<const TransferLink> links, const NullDistribution& null,
-                                             const AnalysisOptions& options, Backend& backend) {
+                                             std::span<const TransferLink> links,
+                                             const NullDistribution& null, const AnalysisOptions& options,
+                                             Backend& backend) {
   Members searched(siblings.begin(), siblings.end());
   std::erase_if(searched, [&](Variable end) { return bound_of(states[end]) > kMostStates; });
   const DelayEmbedding embedding = embed(states, breaks, options.flow);
@@ -156,9 +161,10 @@ std::vector<JointDrivers> find_joint_drivers(std::span<const Symbols> states, Br
   leads.resize(std::min(leads.size(), kMostTested));
 
   const double alpha = options.structure.alpha;
-  PairScan scan(conditional_family(embedding, leads),
-                {.count = surrogates_for(alpha), .seed = seed_for(options.seed, RandomStream::joint_surrogates)},
-                backend);
+  PairScan scan(
+      conditional_family(embedding, leads),
+      {.count = surrogates_for(alpha), .seed = seed_for(options.seed, RandomStream::joint_surrogates)},
+      backend);
   scan.reuse(null, alpha);
   std::vector<PairTest> tests;
   for (Variable signal = 0; signal < 2 * leads.size(); ++signal)

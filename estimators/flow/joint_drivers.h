@@ -23,7 +23,8 @@ struct JointDrivers {
 // have `links` to a target is left alone, and so are siblings too many to search.
 std::vector<JointDrivers> find_joint_drivers(std::span<const Symbols> states, Breaks breaks,
                                              std::span<const Variable> siblings,
-                                             std::span<const TransferLink> links, const NullDistribution& null,
-                                             const AnalysisOptions& options, Backend& backend);
+                                             std::span<const TransferLink> links,
+                                             const NullDistribution& null, const AnalysisOptions& options,
+                                             Backend& backend);
 
 }  // namespace shoal

@@ -69,8 +69,8 @@ class SurrogateRule final : public CalibratedRule {
     return survivors;
   }
 
-  // Subsets without the new group keep their scores, for the data and the surrogates alike. The group is tested
-  // only when survivors are next wanted, since a whole hierarchy may be merged before then.
+  // Subsets without the new group keep their scores, for the data and the surrogates alike. The group is
+  // tested only when survivors are next wanted, since a whole hierarchy may be merged before then.
   void merged(const Members& places) override {
     test_.retire(places);
     for (Members* groups : {&fresh_, &postponed_})
@@ -299,8 +299,9 @@ class SurrogateRule final : public CalibratedRule {
 }  // namespace
 
 std::unique_ptr<CalibratedRule> calibrated_rule(SubsetScorer& scorer, const SearchPlan& plan,
-                                              const AnalysisOptions& options, double share, const SharedSteps& steps, const Calibration* reused,
-                                              const Progress& progress) {
+                                                const AnalysisOptions& options, double share,
+                                                const SharedSteps& steps, const Calibration* reused,
+                                                const Progress& progress) {
   return std::make_unique<SurrogateRule>(scorer, plan, options, share, steps, reused, progress);
 }
 

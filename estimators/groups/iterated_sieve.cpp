@@ -60,7 +60,8 @@ class IteratedSieve {
 
   Grouping calibrated(const SearchPlan& plan, const Calibration* reused, const Progress& progress) && {
     const SharedSteps steps(window_, options_.structure.alpha);
-    const auto rule = calibrated_rule(scorer_, plan, options_, share_of_counts(window_), steps, reused, progress);
+    const auto rule =
+        calibrated_rule(scorer_, plan, options_, share_of_counts(window_), steps, reused, progress);
     std::vector<Candidate> survivors = first_survivors(*rule);
     Organisation organisation =
         organise(window_, irreducible_ties(system_, rule->significant(), steps), steps,
@@ -68,7 +69,8 @@ class IteratedSieve {
     auto& [planned, modules] = organisation.hierarchy;
     for (const Tie& tie : planned) merge(*rule, tie.variables, tie.p);
     merge_survivors(*rule, planned.empty() ? std::move(survivors) : next_survivor(*rule));
-    for (const Group& late : std::span(findings_.groups).subspan(planned.size())) extend_modules(late, modules);
+    for (const Group& late : std::span(findings_.groups).subspan(planned.size()))
+      extend_modules(late, modules);
 
     rule->add_to(findings_);
     std::ranges::sort(modules);
@@ -77,7 +79,8 @@ class IteratedSieve {
     if (organisation.rests_on_faint_ties) findings_.caveats.push_back(Caveat::faint_ties);
     findings_.drivers = std::move(organisation.drivers);
     std::optional<NearMiss>& nearest = findings_.nearest;
-    if (!nearest || (organisation.nearest && organisation.nearest->p <= nearest->p)) nearest = organisation.nearest;
+    if (!nearest || (organisation.nearest && organisation.nearest->p <= nearest->p))
+      nearest = organisation.nearest;
     if (!findings_.groups.empty()) nearest.reset();
     return finish(std::move(organisation.beyond));
   }
@@ -124,7 +127,9 @@ class IteratedSieve {
   }
 
   Grouping finish(BeyondDrivers beyond) {
-    const auto is_sparse = [&](const Module& module) { return std::ranges::count(sparse_, module.variables) > 0; };
+    const auto is_sparse = [&](const Module& module) {
+      return std::ranges::count(sparse_, module.variables) > 0;
+    };
     if (std::ranges::any_of(findings_.modules, is_sparse)) findings_.caveats.push_back(Caveat::sparse_groups);
     return {.findings = std::move(findings_), .beyond = std::move(beyond)};
   }

@@ -21,7 +21,8 @@ bool outranks(const Candidate& a, const Candidate& b) {
   return std::lexicographical_compare(a.places.rbegin(), a.places.rend(), b.places.rbegin(), b.places.rend());
 }
 
-SubsetScorer::SubsetScorer(const Frame& frame, Backend& backend, std::optional<Index> index, std::uint64_t seed)
+SubsetScorer::SubsetScorer(const Frame& frame, Backend& backend, std::optional<Index> index,
+                           std::uint64_t seed)
     : system_(frame, backend),
       rows_all_differ_(rows_all_differ(system_)),
       index_(index.value_or(rows_all_differ_ ? Index::zi : Index::tc)),

@@ -13,8 +13,8 @@
 namespace shoal {
 namespace {
 
-// These three were chosen on draws of 20 to 60 stocks from 2 to 8 sectors, and on simulated rings of 5 signals.
-// Agreement with the truth moves by a few hundredths from 4 to 6 neighbours, and from 0.25 to 0.4.
+// These three were chosen on draws of 20 to 60 stocks from 2 to 8 sectors, and on simulated rings of 5
+// signals. Agreement with the truth moves by a few hundredths from 4 to 6 neighbours, and from 0.25 to 0.4.
 constexpr std::size_t kNeighbours = 6;
 constexpr double kResolution = 0.36;
 constexpr double kLeastTieToJoin = 0.1;
@@ -113,7 +113,8 @@ std::vector<Variable> cluster_by_gain(const Matrix& gains) {
   linkage.merge_while([&](Variable a, Variable b) { return linkage.between(a, b); });
   std::vector<Variable> labels = linkage.labels();
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    for (std::size_t item = 0; item < labels.size(); ++item) labels[item] = best_cluster(gains[item], labels, item);
+    for (std::size_t item = 0; item < labels.size(); ++item)
+      labels[item] = best_cluster(gains[item], labels, item);
   }
   return labels;
 }
@@ -138,8 +139,8 @@ double likeness_to_one_group(const Linkage& linkage, Variable a, Variable b, std
   return std::max(kTrifle, deviations * std::sqrt(variance)) - (within - between) / (1 - between);
 }
 
-// Chance can split a large group further than a small one. So each pass allows for the groups that the last one
-// left, starting from one group of all.
+// Chance can split a large group further than a small one. So each pass allows for the groups that the last
+// one left, starting from one group of all.
 Linkage with_plain_groups_rejoined(const Linkage& split, double rows) {
   constexpr int kPasses = 3;
   std::vector<std::size_t> pools(split.labels().size(), split.labels().size());  // By item.
@@ -162,7 +163,8 @@ double claim_on_loner(const Linkage& linkage, Variable a, Variable b) {
   const Variable loner = linkage.size(a) == 1 ? a : b;
   double rival = 0;
   for (const Variable other : linkage.clusters()) {
-    if (other != a && other != b && linkage.size(other) > 1) rival = std::max(rival, linkage.between(loner, other));
+    if (other != a && other != b && linkage.size(other) > 1)
+      rival = std::max(rival, linkage.between(loner, other));
   }
   return linkage.between(a, b) - kClearly * rival;
 }
@@ -174,7 +176,9 @@ std::vector<Members> find_communities(const Matrix& affinities, const Members& s
   if (signals.size() < kFewestToDivide) return {signals};
   const Matrix own = among(affinities, signals);
   // As among signals that share a cycle and nothing else.
-  const auto is_noise = [&](const Series& row) { return std::ranges::max(row) * std::sqrt(rows) < kBeyondNoise; };
+  const auto is_noise = [&](const Series& row) {
+    return std::ranges::max(row) * std::sqrt(rows) < kBeyondNoise;
+  };
   if (std::ranges::all_of(own, is_noise)) return {signals};
   const auto divide = [&](const Series& weights) {
     Matrix gains = pair_gains(beyond_the_mean(own, weights));
@@ -187,8 +191,8 @@ std::vector<Members> find_communities(const Matrix& affinities, const Members& s
   };
   Linkage linkage = divide(Series(signals.size(), 1));
   if (linkage.clusters().size() == signals.size()) return {signals};
-  // A community of half the signals pulls the mean towards itself, and leaves the small ones looking alike. Then
-  // they are divided again, with each community given the same weight.
+  // A community of half the signals pulls the mean towards itself, and leaves the small ones looking alike.
+  // Then they are divided again, with each community given the same weight.
   Series weights;
   for (const Variable label : linkage.labels()) weights.push_back(1 / std::max(2.0, linkage.size(label)));
   if (std::ranges::min(weights) * static_cast<double>(signals.size()) <= 2) linkage = divide(weights);

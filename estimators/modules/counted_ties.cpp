@@ -44,7 +44,8 @@ std::vector<CountedTie> irreducible_ties(System& system, std::vector<Candidate> 
     }
     if (members.size() > 2 && 2 * pairwise >= bits) continue;
     const auto is_inside = [&](const Members& smaller) { return std::ranges::includes(members, smaller); };
-    if ((members.size() > 3 && std::ranges::any_of(beyond_pairs, is_inside)) || steps.explain(members)) continue;
+    if ((members.size() > 3 && std::ranges::any_of(beyond_pairs, is_inside)) || steps.explain(members))
+      continue;
     if (members.size() > 2) beyond_pairs.push_back(members);
     const double each = bits / static_cast<double>(members.size() - 1);
     ties.push_back({.tie = {.variables = members, .p = candidate.p.value()},

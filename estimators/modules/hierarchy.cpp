@@ -46,7 +46,8 @@ void merge_along(std::vector<const Tie*> ties, Linkage& linkage, std::vector<Tie
       return false;
     });
     if (ties.empty()) return;
-    for (const Variable part : std::span(best.variables).subspan(1)) linkage.merge(best.variables.front(), part);
+    for (const Variable part : std::span(best.variables).subspan(1))
+      linkage.merge(best.variables.front(), part);
     merges.push_back(std::move(best));
   }
 }
@@ -62,7 +63,9 @@ Hierarchy build_hierarchy(const Matrix& affinities, std::span<const Tie> ties,
   std::vector<const Tie*> within;
   std::vector<const Tie*> across;
   for (const Tie& tie : ties) {
-    const auto is_apart = [&](Variable member) { return community_of[member] != community_of[tie.variables[0]]; };
+    const auto is_apart = [&](Variable member) {
+      return community_of[member] != community_of[tie.variables[0]];
+    };
     (std::ranges::any_of(tie.variables, is_apart) ? across : within).push_back(&tie);
   }
   Hierarchy hierarchy;

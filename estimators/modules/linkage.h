@@ -10,8 +10,8 @@
 
 namespace shoal {
 
-// Disjoint clusters of items, with the mean similarity within each and between each two. A cluster is known by
-// its first item.
+// Disjoint clusters of items, with the mean similarity within each and between each two. A cluster is known
+// by its first item.
 class Linkage {
  public:
   // Each item starts alone. The diagonal is 0.

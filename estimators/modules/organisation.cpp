@@ -67,13 +67,15 @@ Module Organisation::describe(Members module) const {
   }
   const auto size = static_cast<double>(module.size());
   const double others = static_cast<double>(affinities.size()) - size;
-  return {.variables = std::move(module),
-          .within = within / (size * (size - 1)),
-          .outside = others > 0 ? std::optional(std::max(0.0, all - within) / (size * others)) : std::nullopt};
+  return {
+      .variables = std::move(module),
+      .within = within / (size * (size - 1)),
+      .outside = others > 0 ? std::optional(std::max(0.0, all - within) / (size * others)) : std::nullopt};
 }
 
-Organisation organise(const Observations& window, std::span<const CountedTie> counted, const SharedSteps& steps,
-                      std::span<const Members> earlier, const AnalysisOptions& options) {
+Organisation organise(const Observations& window, std::span<const CountedTie> counted,
+                      const SharedSteps& steps, std::span<const Members> earlier,
+                      const AnalysisOptions& options) {
   const double alpha = options.structure.alpha;
   const NormalScores scores = normal_scores(window, options.ordered);
   RankTest ranks = test_ranks(scores, steps, options.ordered, alpha);
@@ -100,9 +102,11 @@ Organisation organise(const Observations& window, std::span<const CountedTie> co
   }
   // A faint tie counts only where the affinities bear it out, within a community.
   const auto is_apart = [&](const Tie& tie) {
-    return std::ranges::none_of(communities, [&](const Members& one) { return std::ranges::includes(one, tie.variables); });
+    return std::ranges::none_of(
+        communities, [&](const Members& one) { return std::ranges::includes(one, tie.variables); });
   };
-  ties.erase(std::remove_if(ties.begin() + static_cast<std::ptrdiff_t>(firm), ties.end(), is_apart), ties.end());
+  ties.erase(std::remove_if(ties.begin() + static_cast<std::ptrdiff_t>(firm), ties.end(), is_apart),
+             ties.end());
   Hierarchy hierarchy = build_hierarchy(affinities, ties, communities);
   BeyondDrivers beyond = code_beyond(window, drivers, scores.values, without_cycles, residuals);
   return {.hierarchy = std::move(hierarchy),

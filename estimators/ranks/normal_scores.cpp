@@ -34,7 +34,8 @@ Series scores_of(const FineDetail& detail) {
     mean += by_grade.back() * count / present;
   }
   Series scores(grades.symbols.size());
-  std::ranges::transform(grades.symbols, scores.begin(), [&](Symbol grade) { return by_grade[grade] - mean; });
+  std::ranges::transform(grades.symbols, scores.begin(),
+                         [&](Symbol grade) { return by_grade[grade] - mean; });
   for (const Row row : detail.filled) scores[row] = 0;
   return standardised(std::move(scores));
 }
@@ -42,7 +43,8 @@ Series scores_of(const FineDetail& detail) {
 }  // namespace
 
 NormalScores normal_scores(const Observations& window, bool ordered) {
-  const std::size_t order = ordered ? std::min(kHighestOrder, row_count(window.frame) / kRowsPerWeight + 1) : 0;
+  const std::size_t order =
+      ordered ? std::min(kHighestOrder, row_count(window.frame) / kRowsPerWeight + 1) : 0;
   NormalScores scores{.values = std::vector<Series>(window.frame.size()), .innovations = scores.values};
   for (std::size_t i = 0; i < window.details.size(); ++i) {
     const FineDetail& detail = window.details[i];

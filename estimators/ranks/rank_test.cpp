@@ -13,8 +13,8 @@
 namespace shoal {
 namespace {
 
-constexpr std::size_t kLags = 32;       // Of the memory that an autoregression leaves.
-constexpr double kWorthABlockTest = 4;  // The square of a score that could matter.
+constexpr std::size_t kLags = 32;        // Of the memory that an autoregression leaves.
+constexpr double kWorthABlockTest = 4;   // The square of a score that could matter.
 constexpr std::size_t kFewestRows = 20;  // With fewer, a correlation is far from normal.
 
 // Where the untied sets are all independent, the procedure makes so many discoveries with this chance.
@@ -34,8 +34,8 @@ struct Sample {
   }
 };
 
-// Of the products' sums over short blocks, less what two normal series may show by chance. A step that both take
-// leaves a wake of several rows, whose products agree in sign.
+// Of the products' sums over short blocks, less what two normal series may show by chance. A step that both
+// take leaves a wake of several rows, whose products agree in sign.
 double variance_in_blocks(const Series& a, const Series& b, double correlation) {
   constexpr std::size_t kBlock = 8;
   double squares = 0;
@@ -48,8 +48,8 @@ double variance_in_blocks(const Series& a, const Series& b, double correlation) 
   return squares / rows - correlation * correlation - std::sqrt(3 * kBlock / rows);
 }
 
-// The variance of a correlation grows with the memory that both have (Bartlett, 1935), and where both are large
-// in the same few rows. So k coincidences of rare events score about the root of k, and no more.
+// The variance of a correlation grows with the memory that both have (Bartlett, 1935), and where both are
+// large in the same few rows. So k coincidences of rare events score about the root of k, and no more.
 // Otherwise the score is the root of the likelihood ratio, which is nearly normal even over few rows.
 double standard_score(const Sample& a, const Sample& b, double correlation) {
   const auto rows = static_cast<double>(a.values.size());
@@ -58,7 +58,8 @@ double standard_score(const Sample& a, const Sample& b, double correlation) {
   const double scatter_of_bursts = std::sqrt(8 / rows);  // Between normal series, which have none.
   const double from_bursts = mean_product(a.squares, b.squares) - 2 * squared - scatter_of_bursts;
   const bool stands_out = rows * squared > kWorthABlockTest;
-  const double from_wakes = stands_out ? variance_in_blocks(a.values, b.values, correlation) / std::max(from_memory, 1.0) : 0;
+  const double from_wakes =
+      stands_out ? variance_in_blocks(a.values, b.values, correlation) / std::max(from_memory, 1.0) : 0;
   const double explained = std::min(squared / std::max({from_bursts, from_wakes, 1.0}), 1 - 1e-9);
   return std::sqrt(std::max(0.0, rows / std::max(from_memory, 1.0) - 3) * -std::log1p(-explained));
 }
@@ -66,7 +67,11 @@ double standard_score(const Sample& a, const Sample& b, double correlation) {
 class RankTester {
  public:
   RankTester(const NormalScores& scores, const SharedSteps& steps, bool ordered, double alpha)
-      : values_(scores.values), innovations_(scores.innovations), steps_(steps), ordered_(ordered), alpha_(alpha) {
+      : values_(scores.values),
+        innovations_(scores.innovations),
+        steps_(steps),
+        ordered_(ordered),
+        alpha_(alpha) {
     for (Variable variable = 0; variable < innovations_.size(); ++variable) {
       unpredictable_.push_back(mean_product(values_[variable], innovations_[variable]));
       if (innovations_[variable].size() >= kFewestRows) graded_.push_back(variable);
@@ -84,7 +89,9 @@ class RankTester {
   }
 
  private:
-  [[nodiscard]] double p_of(double z) const { return std::min(1.0, 2 * normal_tail(z) * tests_ / kRankShare); }
+  [[nodiscard]] double p_of(double z) const {
+    return std::min(1.0, 2 * normal_tail(z) * tests_ / kRankShare);
+  }
 
   // Flows in both directions can correlate the innovations of signals that do not move together at all.
   [[nodiscard]] bool shows_in_values(Variable a, Variable b, double of_innovations) const {
@@ -149,8 +156,10 @@ class RankTester {
       for (std::size_t a = 0; a < b; ++a) {
         Members pair = closest_pair(sets[a], sets[b]);
         if (pair.empty()) continue;
-        const double p = 2 * normal_tail(scores_[pair[0]][pair[1]]) * static_cast<double>(sets[a].size() * sets[b].size());
-        if (p <= kFalseDiscoveryRate && !steps_.explain(pair)) leads.push_back({.variables = std::move(pair), .p = p});
+        const double p =
+            2 * normal_tail(scores_[pair[0]][pair[1]]) * static_cast<double>(sets[a].size() * sets[b].size());
+        if (p <= kFalseDiscoveryRate && !steps_.explain(pair))
+          leads.push_back({.variables = std::move(pair), .p = p});
       }
     }
     std::ranges::stable_sort(leads, {}, &Tie::p);

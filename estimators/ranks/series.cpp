@@ -42,7 +42,8 @@ Series standardised(Series series) {
 }
 
 Series with_even_spread(const Series& series) {
-  constexpr std::size_t kReach = 20;  // Rows on each side. From 10 to 40 did equally well on daily stock prices.
+  constexpr std::size_t kReach =
+      20;  // Rows on each side. From 10 to 40 did equally well on daily stock prices.
   constexpr double kLeastLocalVariance = 0.1;
   Series squares_before{0};
   for (const double value : series) squares_before.push_back(squares_before.back() + value * value);
@@ -92,7 +93,8 @@ Series innovations(const Series& series, std::size_t order) {
   const Series correlations = autocorrelations(series, order);
   const auto size = static_cast<Eigen::Index>(order);
   Eigen::MatrixXd toeplitz = Eigen::MatrixXd::Identity(size, size);
-  for (Eigen::Index lag = 1; lag < size; ++lag) toeplitz.diagonal(-lag).setConstant(view(correlations)[lag - 1]);
+  for (Eigen::Index lag = 1; lag < size; ++lag)
+    toeplitz.diagonal(-lag).setConstant(view(correlations)[lag - 1]);
   const Eigen::VectorXd weights = toeplitz.ldlt().solve(view(correlations));
 
   const std::size_t rows = series.size() - order;

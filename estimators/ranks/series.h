@@ -1,7 +1,7 @@
 #pragma once
 
-// Arithmetic on series of real numbers. Every sum is taken in a fixed order on one thread, so a result does not
-// depend on the machine's caches or cores.
+// Arithmetic on series of real numbers. Every sum is taken in a fixed order on one thread, so a result does
+// not depend on the machine's caches or cores.
 
 #include <cstddef>
 #include <span>
@@ -21,8 +21,8 @@ void add_multiple(Series& sum, double factor, const Series& term);
 // With mean 0 and variance 1; or all 0, if it hardly varies.
 Series standardised(Series series);
 
-// Standardised again after each row is divided by the spread around it, so that stormy stretches do not outweigh
-// calm ones. The series is standardised.
+// Standardised again after each row is divided by the spread around it, so that stormy stretches do not
+// outweigh calm ones. The series is standardised.
 Series with_even_spread(const Series& series);
 
 // The standardised sum of some standardised series, each with the sign that agrees with those before it.

@@ -99,7 +99,8 @@ std::vector<FamilywiseTest::Significant> FamilywiseTest::significant(double alph
   const std::vector<double> null = max_statistics();
   std::vector<Significant> found;
   for (Statistic& statistic : by_copy_.front()) {
-    if (const double p = shared_p_value(null, statistic.z, share); p <= alpha) found.push_back({&statistic, p});
+    if (const double p = shared_p_value(null, statistic.z, share); p <= alpha)
+      found.push_back({&statistic, p});
   }
   return found;
 }

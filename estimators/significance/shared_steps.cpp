@@ -57,7 +57,8 @@ double p_of_independence(const Column& a, const Column& b) {
     likelihood += 2 * std::log(ratio);
   }
   const double variance = 2 / (9 * freedom);
-  return normal_tail((std::cbrt(std::min(pearson, likelihood) / freedom) - 1 + variance) / std::sqrt(variance));
+  return normal_tail((std::cbrt(std::min(pearson, likelihood) / freedom) - 1 + variance) /
+                     std::sqrt(variance));
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 
 namespace shoal {
 
-// Settings that are chosen afresh at each batch all step on the same rows. A surrogate moves those rows, so it
-// cannot show how far such settings agree by chance: a window holds only as many cases of them as batches.
+// Settings that are chosen afresh at each batch all step on the same rows. A surrogate moves those rows, so
+// it cannot show how far such settings agree by chance: a window holds only as many cases of them as batches.
 class SharedSteps {
  public:
   // It refers to the window.

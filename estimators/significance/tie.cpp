@@ -19,7 +19,8 @@ std::vector<Members> connected_sets(std::size_t variables, std::span<const Tie> 
 
 std::vector<Members> sets_by_label(std::span<const Variable> labels) {
   std::vector<Members> sets(labels.size());
-  for (Variable variable = 0; variable < labels.size(); ++variable) sets[labels[variable]].push_back(variable);
+  for (Variable variable = 0; variable < labels.size(); ++variable)
+    sets[labels[variable]].push_back(variable);
   std::erase(sets, Members());
   return sets;
 }

@@ -45,7 +45,8 @@ FineDetail fine_detail_of(const Signal& signal, const Encoder& encoder, Breaks b
   const std::vector<Value>& states = encoder.states;
   if (encoder.is_binned()) {
     detail.grades = make_column(grades_of(signal, encoder, breaks, rows));
-  } else if (states.size() <= 2 || (states.size() <= kGrades && std::ranges::all_of(states, &Value::is_number))) {
+  } else if (states.size() <= 2 ||
+             (states.size() <= kGrades && std::ranges::all_of(states, &Value::is_number))) {
     Symbols grades = symbols;
     std::ranges::replace(grades, kAbsent, 0);
     detail.grades = make_column(std::move(grades));

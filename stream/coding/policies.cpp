@@ -14,7 +14,8 @@ constexpr std::size_t kFleetBins = 8;
 
 CodedSignal code_by_rule(const Signal& signal, Breaks breaks, const CodingRule& rule,
                          const CodingOptions& options, Encoder& encoder) {
-  if (const auto why = unusable_by_name(signal.name, options); why && !signal.recurs) return {.unusable = why};
+  if (const auto why = unusable_by_name(signal.name, options); why && !signal.recurs)
+    return {.unusable = why};
   CodedSignal coded = encoder.fit(signal, breaks, rule, options.ordered);
   if (encoder.counter && hints_at_time(signal.name) && !is_asked_for(signal.name, options))
     return {.unusable = Unusable::time};

@@ -57,7 +57,8 @@ InformationMatrix measure_information(const MatrixSignals& signals, const Matrix
 void note_thin_targets(const Members& targets, Heading& heading) {
   if (targets.empty()) return;
   heading.caveats.push_back(fmt::format(
-      "Too few rows share each history of {}, so even a strong link into {} is understated and may be missing. "
+      "Too few rows share each history of {}, so even a strong link into {} is understated and may be "
+      "missing. "
       "Lower flow.history or network.source_history, name fewer signals in network.given, or use more rows.",
       first_and_others(heading.names(targets)), targets.size() > 1 ? "them" : "it"));
 }

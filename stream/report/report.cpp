@@ -19,10 +19,12 @@ std::string_view explain(Caveat caveat) {
       return "Some module has nearly as many joint states as the window has rows, so its entropy and "
              "integration are rough; a longer window would firm them up.";
     case Caveat::faint_ties:
-      return "Some signals joined their modules by ties that are too faint to beat chance one by one, though far "
+      return "Some signals joined their modules by ties that are too faint to beat chance one by one, though "
+             "far "
              "too many for chance. Up to a tenth of those may be false; a longer window would settle them.";
     case Caveat::thin_pasts:
-      return "Too few rows share each history of some targets, so even a strong flow into them is understated "
+      return "Too few rows share each history of some targets, so even a strong flow into them is "
+             "understated "
              "and may be missing. Lower flow.history, or use a longer window.";
     case Caveat::few_transitions:
       return "There are too few consecutive rows to look for flows.";
@@ -99,8 +101,8 @@ bool Report::is_module(const Members& variables) const {
 }
 
 const std::string& Report::id_of(const Members& variables) const {
-  const auto group =
-      std::ranges::find(findings.groups, variables, [](const Group& one) -> const Members& { return one.subset.variables; });
+  const auto group = std::ranges::find(
+      findings.groups, variables, [](const Group& one) -> const Members& { return one.subset.variables; });
   return group_ids.at(group - findings.groups.begin());
 }
 
@@ -141,7 +143,8 @@ std::string sentence_for(const Driver& driver, const Heading& heading) {
   constexpr std::size_t kMostNamed = 4;
   const std::size_t count = driver.followers.size();
   const std::size_t all = heading.window.variables.size();
-  std::string who = count == all ? fmt::format("All {} signals", all) : fmt::format("{} of the {} signals", count, all);
+  std::string who =
+      count == all ? fmt::format("All {} signals", all) : fmt::format("{} of the {} signals", count, all);
   if (count <= kMostNamed) who = printable(fmt::to_string(fmt::join(heading.names(driver.followers), ", ")));
   const std::size_t by_changes = std::ranges::count_if(
       driver.followers, [&](Variable one) { return heading.window.variables[one].encoder.is_differenced(); });
@@ -163,20 +166,23 @@ std::string explain_no_groups(const Report& report) {
   if (report.findings.coverage.surrogates == 0)
     return "No subset's index is above structure.threshold. `shoal rank` lists those that came nearest.";
   const std::string advice =
-      "A weak tie needs more rows, or a higher structure.alpha. Signals that stir only a few times, as in a short "
+      "A weak tie needs more rows, or a higher structure.alpha. Signals that stir only a few times, as in a "
+      "short "
       "experiment, seldom beat chance: structure.stop=threshold groups them by the papers' rule, untested.";
   const std::optional<NearMiss>& nearest = report.findings.nearest;
-  if (!nearest) return "No variables act together: no subset scored as high as chance usually does. " + advice;
-  const std::string start =
-      "No variables act together beyond chance. Nearest came " +
-      printable(fmt::to_string(fmt::join(heading.names(nearest->variables), ", ")));
+  if (!nearest)
+    return "No variables act together: no subset scored as high as chance usually does. " + advice;
+  const std::string start = "No variables act together beyond chance. Nearest came " +
+                            printable(fmt::to_string(fmt::join(heading.names(nearest->variables), ", ")));
   if (nearest->shared_steps) {
     return start +
-           ", but they only step at the same moments, as settings do at each batch, and their values agree no "
+           ", but they only step at the same moments, as settings do at each batch, and their values agree "
+           "no "
            "more than so few steps allow by chance. Try a window with more steps.";
   }
-  return fmt::format("{}, but unrelated signals would show as strong a subset in {} windows (p = {:.2f}). {}", start,
-                     nearest->p > 0.5 ? "most" : fmt::format("{:.0f}% of", 100 * nearest->p), nearest->p, advice);
+  return fmt::format("{}, but unrelated signals would show as strong a subset in {} windows (p = {:.2f}). {}",
+                     start, nearest->p > 0.5 ? "most" : fmt::format("{:.0f}% of", 100 * nearest->p),
+                     nearest->p, advice);
 }
 
 }  // namespace shoal

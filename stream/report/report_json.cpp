@@ -171,8 +171,10 @@ std::string to_json(const Report& report) {
   const Heading& heading = report.heading;
   const Findings& findings = report.findings;
   Json json = begin("shoal.report/1", heading);
-  json["modules"] = array_of(findings.modules, [&](const Module& module) { return module_json(report, module); });
-  json["drivers"] = array_of(findings.drivers, [&](const Driver& driver) { return driver_json(heading, driver); });
+  json["modules"] =
+      array_of(findings.modules, [&](const Module& module) { return module_json(report, module); });
+  json["drivers"] =
+      array_of(findings.drivers, [&](const Driver& driver) { return driver_json(heading, driver); });
   json["nearest"] = nearest_json(report);
   json["groups"] = Json::array();
   for (std::size_t i = 0; i < findings.groups.size(); ++i) json["groups"].push_back(group_json(report, i));

@@ -39,7 +39,9 @@ Column LinkMeter::state(const Names& names, std::size_t most_states) {
 
 std::optional<JackknifeEstimate> LinkMeter::strength(const Link& link) {
   const Names all = link.variables();
-  const auto present = [&](const std::string& name) { return places_.contains(name) && !window_.is_patchy(places_.at(name)); };
+  const auto present = [&](const std::string& name) {
+    return places_.contains(name) && !window_.is_patchy(places_.at(name));
+  };
   if (window_.rows() < kFewestRows || !std::ranges::all_of(all, present)) return std::nullopt;
   if (link.delay > 0) return flow(link);
   std::optional<JackknifeEstimate> weakest;

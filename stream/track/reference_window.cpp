@@ -37,10 +37,12 @@ ReferenceWindow make_reference(const Report& report, const Observations& observa
     window.observations.frame.push_back(make_column(Symbols(row_count(observations.frame))));
   }
   for (std::size_t i = 0; const Group& group : report.findings.groups) {
-    window.merges.push_back({report.group_ids.at(i++), group.parts, report.is_module(group.subset.variables)});
+    window.merges.push_back(
+        {report.group_ids.at(i++), group.parts, report.is_module(group.subset.variables)});
   }
   for (const Flow& flow : report.findings.flows) {
-    if (flow.with.empty()) window.flows.push_back({flow.from, flow.to, flow.delay});  // A link has one source.
+    if (flow.with.empty())
+      window.flows.push_back({flow.from, flow.to, flow.delay});  // A link has one source.
   }
   return window;
 }

@@ -126,8 +126,10 @@ Window SlidingWindow::cut(const WindowOptions& options) {
   for (const std::uint64_t number : breaks_) window.breaks.push_back(static_cast<Row>(number - window.first));
   for (Series& series : series_) {
     const std::optional<Value> earlier = held_ > rows ? std::optional(series.ring[oldest_]) : std::nullopt;
-    window.signals.push_back(
-        {.name = series.name, .values = latest(series.ring, rows, options), .earlier = earlier, .recurs = run_labels_.recurs() && series.name == options.run_column});
+    window.signals.push_back({.name = series.name,
+                              .values = latest(series.ring, rows, options),
+                              .earlier = earlier,
+                              .recurs = run_labels_.recurs() && series.name == options.run_column});
   }
   std::ranges::sort(window.signals, natural_less, &Signal::name);
   return window;

@@ -17,7 +17,8 @@ struct Signal {
   std::string name{};
   std::vector<Value> values{};
   std::optional<Value> earlier{};  // From the snapshot before the window, if the system had one.
-  bool recurs = false;  // It is named as the run column, but has returned to an earlier label, as no run does.
+  bool recurs =
+      false;  // It is named as the run column, but has returned to an earlier label, as no run does.
   // What mark_missing() has taken out.
   std::size_t stand_ins = 0;
   std::size_t frozen_rows = 0;

@@ -207,7 +207,8 @@ TEST_CASE("a module's triplets stand out where its pairs do not") {
   Random random(4);
   Frame frame = parity(random, 400, 3);
   while (frame.size() < 10) frame.push_back(noise(random, 400));
-  const ModuleInformation module = informations(discrete(with_gaps(random, frame, 0)), {}, {{0, 1, 2}}).modules.at(0);
+  const ModuleInformation module =
+      informations(discrete(with_gaps(random, frame, 0)), {}, {{0, 1, 2}}).modules.at(0);
   CHECK(module.multi_information == Approx(1).margin(0.03));
   CHECK(module.triplets.at(0).spread() < 0.01);
   CHECK(module.of_triplets.random_mean == Approx(1.0 / 120).margin(0.005));

@@ -49,8 +49,9 @@ Values noisy(Random& random, const Values& values, double spread) {
 }
 
 Values daily(double amplitude, double phase = 0) {
-  return by_row(
-      [&](std::size_t row) { return amplitude * std::sin(2 * std::numbers::pi * static_cast<double>(row) / 96 + phase); });
+  return by_row([&](std::size_t row) {
+    return amplitude * std::sin(2 * std::numbers::pi * static_cast<double>(row) / 96 + phase);
+  });
 }
 
 // Columns are named v0, v1, ..., so a report numbers them in the same order.
@@ -89,7 +90,8 @@ Sets modules_of(const Report& report) {
 std::vector<Values> five_modules(Random& random, const Values& driver) {
   std::vector<Values> leaders;
   while (leaders.size() < 5) leaders.push_back(noise(random, 0, driver.size()));
-  for (std::size_t row = 2; row < driver.size(); ++row) leaders[1][row] = 0.7 * (leaders[0][row - 2] + leaders[1][row]);
+  for (std::size_t row = 2; row < driver.size(); ++row)
+    leaders[1][row] = 0.7 * (leaders[0][row - 2] + leaders[1][row]);
   std::vector<Values> columns;
   for (const Values& leader : leaders) {
     const Values level = by_row([&](std::size_t row) { return leader[row] + driver[row]; }, driver.size());
@@ -103,7 +105,8 @@ const Sets kFiveModules{{0, 1, 2, 3}, {4, 5, 6, 7}, {8, 9, 10, 11}, {12, 13, 14,
 TEST_CASE("modules and their one flow show beyond a load or a cycle, which is reported") {
   Random random(1);
   const bool is_cycle = GENERATE(false, true);
-  const Report report = report_on(five_modules(random, is_cycle ? daily(2) : noisy(random, noise(random, 0.4), 1)));
+  const Report report =
+      report_on(five_modules(random, is_cycle ? daily(2) : noisy(random, noise(random, 0.4), 1)));
   CHECK(modules_of(report) == kFiveModules);
   REQUIRE(report.findings.flows.size() == 1);
   const Flow& flow = report.findings.flows.front();
@@ -117,8 +120,8 @@ TEST_CASE("modules and their one flow show beyond a load or a cycle, which is re
 
 TEST_CASE("modules keep their members and ids from window to window, and raise no event") {
   Random random(2);
-  const std::vector<Report> reports =
-      reports_on(csv_of(five_modules(random, noise(random, 0.3, 1200))), {"window={size: 400, hop: 100}", kNoFlows});
+  const std::vector<Report> reports = reports_on(csv_of(five_modules(random, noise(random, 0.3, 1200))),
+                                                 {"window={size: 400, hop: 100}", kNoFlows});
   REQUIRE(reports.size() == 9);
   for (const Report& report : reports) {
     REQUIRE(modules_of(report) == kFiveModules);
@@ -136,7 +139,8 @@ TEST_CASE("a plain group stays whole, however unequal its members, and its tree 
   REQUIRE(findings.modules.size() == 1);
   CHECK(findings.modules.front().variables.size() == 36);
   CHECK(findings.drivers.empty());
-  CHECK(std::ranges::count(findings.groups, 2U, [](const Group& group) { return group.subset.variables.size(); }) > 3);
+  CHECK(std::ranges::count(findings.groups, 2U,
+                           [](const Group& group) { return group.subset.variables.size(); }) > 3);
 }
 
 TEST_CASE("a cycle that reaches signals and switches at different times is no flow") {
@@ -208,8 +212,10 @@ TEST_CASE("ranks and counts together show a group in about alpha of windows with
   std::vector<Values> columns;
   for (const double memory : {0.0, 0.7, 0.98, 1.0}) columns.push_back(noise(random, memory, kLength));
   columns.push_back(by_row([&](std::size_t) { return random.uniform() < 0.03; }, kLength));
-  const auto reports = reports_on(csv_of(columns), {"window={size: 200, hop: 200}", "structure.alpha=0.1", kNoFlows});
-  const auto alarms = std::ranges::count_if(reports, [](const Report& one) { return !one.findings.groups.empty(); });
+  const auto reports =
+      reports_on(csv_of(columns), {"window={size: 200, hop: 200}", "structure.alpha=0.1", kNoFlows});
+  const auto alarms =
+      std::ranges::count_if(reports, [](const Report& one) { return !one.findings.groups.empty(); });
   CHECK(alarms >= 4);
   CHECK(alarms <= 22);
 }
@@ -236,7 +242,8 @@ TEST_CASE("scattered gaps cost only the signals that have them") {
   CHECK(patchy.heading.window.set_aside.empty());
   CHECK(patchy.heading.window.rows == kRows);
   REQUIRE(modules_of(patchy) == Sets{{0, 1}, {2, 3}});
-  CHECK(patchy.findings.groups.front().subset.integration == whole.findings.groups.front().subset.integration);
+  CHECK(patchy.findings.groups.front().subset.integration ==
+        whole.findings.groups.front().subset.integration);
 }
 
 TEST_CASE("gaps make neither a tie where they are shared, nor a flow into the signal that has them") {
@@ -286,7 +293,8 @@ TEST_CASE("a pump, its valve and its flow on one regular cycle are a module") {
 TEST_CASE("a switch named run is a signal, and marks no runs") {
   Random random(12);
   const Values running = coins(random);
-  const Report report = reports_on(csv_of({running, noisy(random, running, 0.1), noise(random)}, "run")).at(0);
+  const Report report =
+      reports_on(csv_of({running, noisy(random, running, 0.1), noise(random)}, "run")).at(0);
   CHECK(modules_of(report) == Sets{{0, 1}});
   CHECK(report.heading.window.breaks == 0);
 }
@@ -295,7 +303,8 @@ TEST_CASE("a flow that takes two sources is found, each at its own delay") {
   Random random(13);
   const Values a = coins(random);
   const Values b = noise(random);
-  const Values target = by_row([&](std::size_t row) { return row >= 2 && (a[row - 1] > 0) != (b[row - 2] > 0); });
+  const Values target =
+      by_row([&](std::size_t row) { return row >= 2 && (a[row - 1] > 0) != (b[row - 2] > 0); });
   std::set<std::tuple<Members, Members, Members, std::size_t>> flows;
   for (const Flow& flow : report_on({a, b, target, noise(random), coins(random)}).findings.flows)
     flows.emplace(flow.from, flow.with, flow.to, flow.delay);

@@ -83,7 +83,8 @@ TEST_CASE("state that is damaged, newer or made under other settings is refused 
     }
   }
   REQUIRE(log.state.size() == 3);
-  CHECK(Owner(log, settings_of({"threads=1", "limits.variables=2", "coding.bins=3", "input.run_column=run", "structure.index=tc"}))
+  CHECK(Owner(log, settings_of({"threads=1", "limits.variables=2", "coding.bins=3", "input.run_column=run",
+                                "structure.index=tc"}))
             .systems() == 2);
   CHECK_THROWS_WITH(Owner(log, settings_of({"window.hop=16", "seed=5", "coding.variables.v2=trend"})),
                     "was made under other settings of coding.variables.v2, seed, window.hop");

@@ -75,8 +75,7 @@ std::vector<nlohmann::json> essentials(const Log& log) {
     // Which number a group got depends on the chance groups that an earlier release's tests passed.
     for (const auto& group : report["groups"]) kept["groups"].push_back(group["variables"]);
     for (const auto& event : report["events"]) {
-      if (event.contains("measure"))
-        kept["events"].push_back({event["type"], event["variables"]});
+      if (event.contains("measure")) kept["events"].push_back({event["type"], event["variables"]});
     }
   }
   return all;
