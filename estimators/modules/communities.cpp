@@ -135,7 +135,7 @@ double likeness_to_one_group(const Linkage& linkage, Variable a, Variable b, std
   const double variance = (0.5 / (of_a * (of_a - 1)) + 0.5 / (of_b * (of_b - 1)) + 1 / (of_a * of_b)) / rows;
   // The smaller cluster was the best of every choice of so many signals from the pool.
   const double choices = std::max(1.0, binomial(pool, static_cast<std::size_t>(std::min(of_a, of_b))));
-  const double deviations = 1.5 + std::sqrt(2 * std::log(std::min(choices, 1e300)));
+  const double deviations = 2 + std::sqrt(2 * std::log(std::min(choices, 1e300)));
   return std::max(kTrifle, deviations * std::sqrt(variance)) - (within - between) / (1 - between);
 }
 
