@@ -9,6 +9,8 @@
 #include <numeric>
 #include <span>
 
+#include "app/incident_view.h"
+
 namespace shoal {
 namespace {
 
@@ -254,10 +256,13 @@ std::string draw_events(const Report& report, const Style& style) {
 
 std::string draw(const Report& report, const Style& style) {
   const ReportView view(report, style);
+  std::string incidents;
+  for (const WatchEvent& event : report.watch_events) incidents += draw(event, "", style);
+  if (!incidents.empty()) incidents = section("Incidents", incidents, style);
   const std::string changes =
       report.events.empty() ? "" : section("Changes", draw_events(report, style), style);
-  return title(report.heading, style) + changes + view.drivers() + section("Modules", view.modules(), style) +
-         view.known() + view.flows() + view.hierarchy() +
+  return title(report.heading, style) + incidents + changes + view.drivers() +
+         section("Modules", view.modules(), style) + view.known() + view.flows() + view.hierarchy() +
          notes(report.heading, report.findings.coverage, style);
 }
 

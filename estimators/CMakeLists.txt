@@ -49,4 +49,5 @@ add_library(shoal_estimators STATIC
   significance/familywise_test.cpp
   significance/shared_steps.cpp
   significance/tie.cpp)
+add_subdirectory(watch)
 target_link_libraries(shoal_estimators PUBLIC shoal_kernels PRIVATE Eigen3::Eigen)

@@ -29,8 +29,15 @@ Json roster_json(const WindowSummary& window) {
 Json notes_json(const Report& report) {
   Json notes = array_of(report.findings.drivers,
                         [&](const Driver& driver) { return sentence_for(driver, report.heading); });
-  if (report.findings.groups.empty()) notes.push_back(explain_no_groups(report));
+  if (report.searched && report.findings.groups.empty()) notes.push_back(explain_no_groups(report));
   return notes;
+}
+
+// The likeliest cause first.
+std::vector<std::string> ranked_variables(const WatchEvent& event) {
+  std::vector<std::string> names;
+  for (const Suspect& suspect : event.incident.suspects) names.push_back(suspect.variable);
+  return names;
 }
 
 Json outline_json(const Report& report, std::optional<std::int64_t> reported) {
@@ -41,6 +48,7 @@ Json outline_json(const Report& report, std::optional<std::int64_t> reported) {
                {"flows", Json::array()},
                {"events", Json::array()},
                {"notes", notes_json(report)},
+               {"searched", report.searched},
                {"caveats", report.heading.caveats}});
   for (std::size_t i = 0; const Group& group : report.findings.groups) {
     json["groups"].push_back({{"id", report.group_ids[i++]},
@@ -55,6 +63,13 @@ Json outline_json(const Report& report, std::optional<std::int64_t> reported) {
                              {"delay_seconds", seconds_json(window.duration_of(flow.delay))},
                              {"te", rounded(flow.te)}});
     if (!flow.with.empty()) json["flows"].back()["with"] = flow.with;
+  }
+  for (const WatchEvent& event : report.watch_events) {
+    json["events"].push_back({{"type", name_of(event.type)},
+                              {"snapshot", event.raised.snapshot},
+                              {"time", time_json(event.raised.time)},
+                              {"message", event.message},
+                              {"variables", ranked_variables(event)}});
   }
   for (const Event& event : report.events) {
     json["events"].push_back({{"type", name_of(event.type)},
@@ -81,7 +96,7 @@ std::string trace_json(const Trace& trace) {
 
 WindowView make_view(const Report& report, const CodedWindow& window, std::optional<std::int64_t> reported) {
   return {.window = window.summary,
-          .events = report.events.size(),
+          .events = report.watch_events.size() + report.events.size(),
           .roster = kept(roster_json(window.summary)),
           .outline = kept(outline_json(report, reported)),
           .detail = std::make_shared<Detail>(make_detail(report, window))};

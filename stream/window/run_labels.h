@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -15,24 +16,28 @@ inline constexpr std::string_view kUsualRunColumn = "run";
 // Tells a column of run labels from a switch with the same name: runs never return to an earlier label.
 class RunLabels {
  public:
-  // Notes that the column took a new value at this snapshot. If that shows it to be a switch, returns the
-  // snapshots that were taken for the starts of runs.
-  std::vector<std::uint64_t> note(Value label, std::uint64_t snapshot) {
-    if (starts_.size() == kMostStarts) return {};
+  // Call when the column takes a new value. False once it has shown itself to be a switch.
+  bool starts_a_run(Value label, std::uint64_t snapshot) {
+    if (recurred_at_ || starts_.size() == kMostStarts) return !recurred_at_;
     if (!label.is_missing() && (labels_.empty() || labels_.back() != label)) {
-      recurs_ = std::ranges::count(labels_, label) > 0;
+      if (std::ranges::count(labels_, label) > 0) recurred_at_ = snapshot;
       labels_.push_back(label);
     }
-    starts_.push_back(snapshot);
-    return recurs_ ? starts_ : std::vector<std::uint64_t>();
+    if (!recurred_at_) starts_.push_back(snapshot);
+    return !recurred_at_;
   }
 
-  [[nodiscard]] bool recurs() const { return recurs_; }
+  [[nodiscard]] bool recurs_before(std::uint64_t snapshot) const {
+    return recurred_at_ && *recurred_at_ < snapshot;
+  }
+  [[nodiscard]] bool took_for_a_start(std::uint64_t snapshot) const {
+    return std::ranges::binary_search(starts_, snapshot);
+  }
 
   bool operator==(const RunLabels&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(labels_, starts_, recurs_);
+    archive(labels_, starts_, recurred_at_);
   }
 
  private:
@@ -40,7 +45,7 @@ class RunLabels {
 
   std::vector<Value> labels_;
   std::vector<std::uint64_t> starts_;
-  bool recurs_ = false;
+  std::optional<std::uint64_t> recurred_at_;
 };
 
 }  // namespace shoal
