@@ -38,6 +38,8 @@ struct Report {
 
   // Whether no later group contains it.
   bool is_top_level(const Group& group) const;
+  bool is_module(const Members& variables) const;
+  const std::string& id_of(const Members& variables) const;  // They are one of the groups.
   bool operator==(const Report&) const = default;
 };
 
@@ -63,5 +65,9 @@ std::string_view name_of(Role role);
 inline std::string_view name_of(WatchEvent::Type type) {
   return kWatchEventNames.at(static_cast<std::size_t>(type));
 }
+std::string first_and_others(const std::vector<std::string>& names);  // As in: "a" and 3 others.
+std::string sentence_for(const Driver& driver, const Heading& heading);
+// For a report with no groups: what came nearest, why it did not pass, and what to try.
+std::string explain_no_groups(const Report& report);
 
 }  // namespace shoal

@@ -93,8 +93,7 @@ Status SlidingWindow::add(const Snapshot& snapshot, std::optional<Time> time, co
   } else {
     enter_ring(value_of, time.value_or(kNoTime), options);
   }
-  const Value run = run_place_ ? snapshot[*run_place_].value : Value();
-  if (std::exchange(run_, run) != run) mark_break();
+  follow_runs(run_place_ ? snapshot[*run_place_].value : Value(), options);
   if (series_.size() > named_ && ends_hop(options)) retire_absent(options);
   return {};
 }
@@ -107,6 +106,12 @@ void SlidingWindow::retire_absent(const WindowOptions& options) {
   for (auto series = left; waiting_ > 0 && series != series_.end(); ++series)
     retired_.emplace_back(std::move(*series)).left_at = next_;
   series_.erase(left, series_.end());
+}
+
+void SlidingWindow::follow_runs(Value run, const WindowOptions& options) {
+  if (std::exchange(run_, run) == run) return;
+  // Any other column was named on purpose.
+  if (options.run_column != kUsualRunColumn || run_labels_.starts_a_run(run, next_ - 1)) mark_break();
 }
 
 void SlidingWindow::mark_break() {
@@ -132,14 +137,19 @@ std::vector<T> SlidingWindow::latest(std::vector<T>& ring, std::size_t rows, con
 Window SlidingWindow::cut(const WindowOptions& options) {
   const std::size_t rows = std::min(held_, options.size.value_or(held_));
   Window window{.first = ring_end() - rows, .rows = rows, .times = latest(times_, rows, options)};
-  for (auto number = breaks_.begin(); number != breaks_.end() && *number < ring_end(); ++number)
-    window.breaks.push_back(static_cast<Row>(*number - window.first));
+  const bool recurs = run_labels_.recurs_before(ring_end());
+  for (auto number = breaks_.begin(); number != breaks_.end() && *number < ring_end(); ++number) {
+    if (!recurs || !run_labels_.took_for_a_start(*number))
+      window.breaks.push_back(static_cast<Row>(*number - window.first));
+  }
   for (std::vector<Series>* some : {&series_, &retired_}) {
     for (Series& series : *some) {
       if (series.joined_at >= ring_end()) continue;
       const std::optional<Value> earlier = held_ > rows ? std::optional(series.ring[oldest_]) : std::nullopt;
-      window.signals.push_back(
-          {.name = series.name, .values = latest(series.ring, rows, options), .earlier = earlier});
+      window.signals.push_back({.name = series.name,
+                                .values = latest(series.ring, rows, options),
+                                .earlier = earlier,
+                                .recurs = recurs && series.name == options.run_column});
     }
   }
   std::ranges::sort(window.signals, natural_less, &Signal::name);

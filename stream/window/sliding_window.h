@@ -9,6 +9,7 @@
 
 #include "stream/record/record.h"
 #include "stream/window/options.h"
+#include "stream/window/run_labels.h"
 #include "stream/window/window.h"
 
 namespace shoal {
@@ -44,7 +45,7 @@ class SlidingWindow {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(series_, retired_, times_, waiting_times_, named_, next_, held_, oldest_, due_, waiting_,
-            entered_, breaks_, run_place_, run_);
+            entered_, breaks_, run_place_, run_, run_labels_);
   }
 
  private:
@@ -73,6 +74,7 @@ class SlidingWindow {
 
   bool has_same_names(const Snapshot& snapshot) const;
   Status rearrange_for(const Snapshot& snapshot, const WindowOptions& options);
+  void follow_runs(Value run, const WindowOptions& options);
   void retire_absent(const WindowOptions& options);
   template <class ValueOf>
   void enter_ring(const ValueOf& value_of, Time time, const WindowOptions& options);
@@ -93,6 +95,7 @@ class SlidingWindow {
   std::deque<std::uint64_t> breaks_;      // Numbers of the marked snapshots from the rings on, ascending.
   std::optional<std::size_t> run_place_;  // Of the run column in the last snapshot.
   Value run_;                             // The last snapshot's. Missing is a value like any other.
+  RunLabels run_labels_;
 };
 
 }  // namespace shoal

@@ -41,9 +41,10 @@ export interface Outline extends Span {
   roster: number;
   detailed: boolean;
   searched: boolean; // For groups and flows, which `shoal watch` leaves out.
-  groups: { id: string; members: number[]; strength: number }[];
-  flows: { from: number[]; to: number[]; delay: number; delay_seconds: number | null; te: number }[];
+  groups: { id: string; members: number[]; module: boolean; strength: number }[];
+  flows: { from: number[]; to: number[]; with?: number[]; delay: number; delay_seconds: number | null; te: number }[];
   events: Change[];
+  notes: string[];
   caveats: string[];
 }
 
