@@ -15,7 +15,8 @@ constexpr double kRoundingDeviation = 0.3;  // Of one step: 1 / sqrt(12).
 constexpr double kFinestShare = 0.003;
 constexpr double kLeastChange = 1e-9;
 
-constexpr double kFarOut = 3;  // Deviations.
+constexpr double kGlitch = 30;  // Deviations.
+constexpr double kFarOut = 3;   // Deviations.
 // Standard errors of a coefficient. Set on SKAB, whose temperatures drift far out of 400 healthy rows.
 constexpr double kCoefficientError = 5;
 
@@ -37,6 +38,9 @@ LinearTies::LinearTies(std::span<const Series> first_rows)
     const double half_range = (levels[levels.size() * 9 / 10] - levels[levels.size() / 10]) / 2;
     if (std::isnormal(half_range)) {
       signal.unit = half_range;
+      // A coarse sensor may rest for nine rows in ten. What it does thrice is no glitch.
+      const std::size_t third = std::min<std::size_t>(2, levels.size() - 1);
+      signal.first_spread = (levels[levels.size() - 1 - third] - levels[third]) / 2 / half_range;
     } else if (std::isnormal(signal.origin)) {
       signal.unit = std::abs(signal.origin);
     }
@@ -119,7 +123,17 @@ void LinearTies::note_resolution(std::size_t signal) {
   if ((resolution == 0 || change < resolution) && change > kLeastChange) resolution = change;
 }
 
+// No incident keeps a glitch out of healthy rows, and one of a thousand deviations would blind its signal.
+void LinearTies::tame_glitches() {
+  for (std::size_t i = 0; i < width(); ++i) {
+    const Signal& signal = signals_[i];
+    const double reach = kGlitch * std::max(signal.deviation, signal.first_spread);
+    if (reach > 0) features_[i] = std::clamp(features_[i], signal.mean - reach, signal.mean + reach);
+  }
+}
+
 void LinearTies::learn(Trust trust) {
+  if (trust == Trust::healthy) tame_glitches();
   covariance_.add(features_, 1);
   held_.release_into(covariance_);
   ++learnt_rows_;
@@ -161,7 +175,9 @@ void LinearTies::refit(std::size_t signal) {
   own.mean = covariance_.mean(signal);
   if (own.resolution == 0) return;
   const double least_deviation = std::max(kRoundingDeviation * own.resolution, kFinestShare * spread(signal));
-  own.deviation = std::max(spread(signal), least_deviation);
+  // A missing value is filled in with its prediction, which has no error.
+  const double widening = std::sqrt(learnt_rows_ / std::max(own.learnt_rows, 1.0));
+  own.deviation = std::max(widening * spread(signal), least_deviation);
 
   std::vector<std::uint32_t> own_past;
   std::vector<std::uint32_t> candidates;
@@ -175,6 +191,8 @@ void LinearTies::refit(std::size_t signal) {
   }
   own.step = select(signal, own_past, least_deviation);
   own.tie = select(signal, candidates, least_deviation);
+  own.step.fit.deviation *= widening;
+  own.tie.fit.deviation *= widening;
 }
 
 LinearTies::Predictor LinearTies::select(std::size_t signal, std::span<const std::uint32_t> candidates,

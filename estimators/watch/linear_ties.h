@@ -80,8 +80,9 @@ class LinearTies {
   struct Signal {
     double origin = 0;
     double unit = 1;
-    double resolution = 0;   // The least change seen; 0 while there has been none.
-    double learnt_rows = 0;  // In which it was present.
+    double first_spread = 0;  // In units; 0 if its first rows hardly varied.
+    double resolution = 0;    // The least change seen; 0 while there has been none.
+    double learnt_rows = 0;   // In which it was present.
     double mean = 0;
     double deviation = 0;
     double level = 0;  // The last value, in deviations from the mean.
@@ -91,7 +92,7 @@ class LinearTies {
     bool operator==(const Signal&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(origin, unit, resolution, learnt_rows, mean, deviation, level, step, tie);
+      archive(origin, unit, first_spread, resolution, learnt_rows, mean, deviation, level, step, tie);
     }
   };
 
@@ -100,6 +101,7 @@ class LinearTies {
   float residual(std::size_t signal, const Predictor& predictor) const;
   double extrapolation_error(std::uint64_t far_signals) const;
   void note_resolution(std::size_t signal);
+  void tame_glitches();
   void fade();
   Predictor select(std::size_t signal, std::span<const std::uint32_t> candidates,
                    double least_deviation) const;

@@ -81,7 +81,13 @@ const SystemWatch* NormalHistory::find(const Record& first) const {
 }
 
 SystemWatch NormalHistory::start_for(const Record& first, const Warn& warn) const {
-  if (const SystemWatch* learnt = find(first)) return *learnt;
+  if (const SystemWatch* learnt = find(first)) {
+    if (const Names strangers = learnt->strangers_among(first.fields); !strangers.empty()) {
+      warn(fmt::format("watch.normal lacks {}, such as {}, which will be scored only after 400 snapshots",
+                       counted(strangers.size(), "signal"), in_quotes(strangers.front())));
+    }
+    return *learnt;
+  }
   if (of_all_) throw InputError("watch.normal has none of the input's signals; are they named alike?");
   if (!by_system_.empty())
     warn(fmt::format("watch.normal lacks the system {}, which learns from its own snapshots",

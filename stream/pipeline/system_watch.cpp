@@ -16,6 +16,8 @@ const Snapshot& SystemWatch::signals_of(const Snapshot& snapshot, const CodingOp
     const Field& field = snapshot[i];
     if (fields_[i].name.empty() || !same_text(field.name, fields_[i].name))
       fields_[i] = {std::string(field.name), !unusable_by_name(field.name, options)};
+    if (!fields_[i].is_signal && field.name == options.run_column)
+      fields_[i].is_signal = !follow_run(field.value, options);
     as_it_is = as_it_is && fields_[i].is_signal && !field.value.is_text();
   }
   if (as_it_is) return snapshot;
@@ -26,6 +28,15 @@ const Snapshot& SystemWatch::signals_of(const Snapshot& snapshot, const CodingOp
       room.push_back({field.name, field.value, field.value.is_state() ? field.spelling() : ""});
   }
   return room;
+}
+
+// The pause between two runs is no silence. False if the column returns to an earlier label, as a switch
+// does.
+bool SystemWatch::follow_run(Value label, const CodingOptions& options) {
+  if (std::exchange(run_, label) == label) return !run_labels_.has_recurred();
+  if (options.run_column == kUsualRunColumn && !run_labels_.starts_a_run(label, 0)) return false;
+  silence_.start_afresh();
+  return true;
 }
 
 Names SystemWatch::signal_names() const {
@@ -39,22 +50,22 @@ Names SystemWatch::signal_names() const {
 
 void SystemWatch::add(const Snapshot& snapshot, const Moment& now, bool follows_on,
                       const SystemWatchOptions& options, std::vector<WatchEvent>& events) {
+  Snapshot room;
+  const Snapshot& signals = signals_of(snapshot, options.names, room);
   const std::optional<Time> gap = silence_.note_snapshot(now);
   if (gap && !silence_.open_incident())
     events.push_back(silence_.open(watcher_.issue_id(), signal_names(), *gap, now));
   if (silence_.open_incident()) events.push_back(silence_.close(now));
   const bool follows_history = std::exchange(starts_afresh_, false);
-  Snapshot room;
-  watcher_.add(signals_of(snapshot, options.names, room), now, follows_on && !follows_history,
-               options.watcher, events);
+  watcher_.add(signals, now, follows_on && !follows_history, options.watcher, events);
 }
 
 void SystemWatch::learn(const Snapshot& snapshot, const Moment& now, bool follows_on,
                         const SystemWatchOptions& options) {
   if (now.snapshot == 0) silence_.start_afresh();
-  silence_.note_snapshot(now);
   Snapshot room;
   watcher_.learn(signals_of(snapshot, options.names, room), follows_on, options.watcher);
+  silence_.note_snapshot(now);
 }
 
 void SystemWatch::learn(const Window& window, const SystemWatchOptions& options) {
@@ -68,6 +79,7 @@ void SystemWatch::learn(const Window& window, const SystemWatchOptions& options)
 }
 
 bool SystemWatch::end_learning(const SystemWatchOptions& options) {
+  if (!run_labels_.has_recurred()) run_labels_ = {};  // The data may number its runs as the history did.
   silence_.start_afresh();
   starts_afresh_ = true;
   return watcher_.end_learning(options.watcher);
@@ -77,6 +89,14 @@ bool SystemWatch::knows_any_of(const Snapshot& fields) const {
   return std::ranges::any_of(fields_, [&](const KnownField& known) {
     return known.is_signal && std::ranges::count(fields, known.name, &Field::name) > 0;
   });
+}
+
+Names SystemWatch::strangers_among(const Snapshot& fields) const {
+  Names strangers;
+  for (const Field& field : fields) {
+    if (std::ranges::count(fields_, field.name, &KnownField::name) == 0) strangers.emplace_back(field.name);
+  }
+  return strangers;
 }
 
 void SystemWatch::fall_silent(Time length, std::vector<WatchEvent>& events) {

@@ -8,6 +8,7 @@
 #include "stream/coding/options.h"
 #include "stream/watch/silence.h"
 #include "stream/watch/watcher.h"
+#include "stream/window/run_labels.h"
 #include "stream/window/window.h"
 
 namespace shoal {
@@ -35,6 +36,8 @@ class SystemWatch {
   bool end_learning(const SystemWatchOptions& options);
   // Whether its last snapshot had any of these signals.
   bool knows_any_of(const Snapshot& fields) const;
+  // Those that its last snapshot lacked.
+  Names strangers_among(const Snapshot& fields) const;
 
   // How long a silence it takes to call fall_silent(), if that is known and none is announced.
   std::optional<Time> patience() const { return fields_.empty() ? std::nullopt : silence_.patience(); }
@@ -47,7 +50,7 @@ class SystemWatch {
   bool operator==(const SystemWatch&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(watcher_, silence_, fields_, starts_afresh_);
+    archive(watcher_, silence_, fields_, run_, run_labels_, starts_afresh_);
   }
 
  private:
@@ -63,12 +66,15 @@ class SystemWatch {
   };
 
   const Snapshot& signals_of(const Snapshot& snapshot, const CodingOptions& options, Snapshot& room);
+  bool follow_run(Value label, const CodingOptions& options);
   Names signal_names() const;
 
   Watcher watcher_;
   SilenceWatch silence_;
   std::vector<KnownField> fields_;  // Of the last snapshot, since judging a name is slow.
-  bool starts_afresh_ = false;      // The next snapshot does not follow on from the history.
+  Value run_;                       // The last snapshot's.
+  RunLabels run_labels_;
+  bool starts_afresh_ = false;  // The next snapshot does not follow on from the history.
 };
 
 }  // namespace shoal

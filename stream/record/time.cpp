@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <string_view>
 #include <utility>
 
@@ -30,7 +31,8 @@ std::string duration_text(Time duration) {
                               Unit{kSecond, "s"}, Unit{kMillisecond, "ms"}};
   const Unit chosen =
       *std::find_if(kUnits.begin(), kUnits.end() - 1, [&](Unit unit) { return duration >= unit.first; });
-  return fmt::format("{:.3g} {}", static_cast<double>(duration) / static_cast<double>(chosen.first),
+  const double count = static_cast<double>(duration) / static_cast<double>(chosen.first);
+  return fmt::format("{:.{}g} {}", count < 999 ? count : std::round(count), count < 999 ? 3 : 6,
                      chosen.second);
 }
 

@@ -29,15 +29,26 @@ void Baseline::observe(const Snapshot& snapshot, Sensor::Mode mode) {
 }
 
 void Baseline::admit_newcomers() {
-  for (const auto& [slot, newcomer] : intake_.newcomers) {
-    if (kind_of(newcomer.values) == Kind::undecided) {
-      roster_.release(slot);
-    } else {
-      is_settled_[slot] = true;
-    }
+  for (auto& [slot, newcomer] : intake_.newcomers) {
+    Kind kind = kind_of(newcomer.values);
+    const auto correction = corrections_.find(roster_.name(slot));
+    const bool is_numeric = kind == Kind::number || kind == Kind::counter;
+    if (is_numeric && correction != corrections_.end() && correction->second != Kind::undecided)
+      kind = correction->second;
+    if (kind == Kind::undecided) roster_.release(slot);
+    // What looks like a clock is looked at again, since a tank also fills evenly for a while.
+    if (kind == Kind::undecided || kind == Kind::ignored) continue;
+    newcomer.kind = kind;
+    is_settled_[slot] = true;
   }
   if (Cohort cohort(intake_); cohort.size() > 0) cohorts_.push_back(std::move(cohort));
   intake_ = {};
+}
+
+bool Baseline::find_corrections() {
+  bool is_news = false;
+  for (const Cohort& cohort : cohorts_) is_news = cohort.add_corrections(roster_, corrections_) || is_news;
+  return is_news;
 }
 
 std::size_t Baseline::signals() const {
@@ -89,10 +100,11 @@ void Baseline::restart(std::string_view name, bool adapt) {
 }
 
 void Baseline::inherit(const Baseline& earlier, const Names& changed) {
+  std::erase_if(corrections_, [&](const auto& entry) { return !roster_.find(entry.first); });
   for (Cohort& cohort : cohorts_) {
     for (std::size_t member = 0; member < cohort.size(); ++member) {
       const std::string& name = roster_.name(cohort.slot(member));
-      if (std::ranges::binary_search(changed, name, natural_less)) continue;
+      if (std::ranges::binary_search(changed, name, natural_less) || corrections_.contains(name)) continue;
       if (const auto place = earlier.find(name))
         cohort.inherit(member, earlier.cohorts_[place->cohort], place->member);
     }

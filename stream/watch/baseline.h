@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "estimators/watch/reading.h"
@@ -20,6 +21,9 @@ namespace shoal::watch {
 // and then learnt.
 class Baseline {
  public:
+  Baseline() = default;
+  explicit Baseline(Corrections corrections) : corrections_(std::move(corrections)) {}
+
   void observe(const Snapshot& snapshot, Sensor::Mode mode);
   // The signals' surprise together, less what their number explains. Empty until some are ready.
   std::optional<double> bits() const;
@@ -37,6 +41,10 @@ class Baseline {
   // Takes over the tails and habits of an earlier baseline's signals, except those that have changed.
   void inherit(const Baseline& earlier, const Names& changed);
 
+  // Looks for signals whose first rows have proved misleading, and returns whether it found new ones.
+  bool find_corrections();
+  const Corrections& corrections() const { return corrections_; }
+
   bool is_ready() const;
   std::size_t signals() const;  // That are ready.
   std::optional<Profile> profile(std::string_view name) const;
@@ -45,7 +53,7 @@ class Baseline {
   bool operator==(const Baseline&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(roster_, is_settled_, intake_, cohorts_);
+    archive(roster_, is_settled_, intake_, cohorts_, corrections_);
   }
 
  private:
@@ -58,9 +66,10 @@ class Baseline {
   std::optional<Place> find(std::string_view name) const;
 
   Roster roster_;
-  std::vector<bool> is_settled_;  // By slot: in a cohort, or ignored.
+  std::vector<bool> is_settled_;  // By slot: whether it is in a cohort.
   Intake intake_;
   std::vector<Cohort> cohorts_;
+  Corrections corrections_;
 };
 
 }  // namespace shoal::watch

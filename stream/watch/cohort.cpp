@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "estimators/watch/partition.h"
 
@@ -17,10 +18,10 @@ Cohort::Cohort(const Intake& intake) : rows_(intake.follows_on.size()) {
   std::vector<Column> columns;
   std::vector<Series> series;
   for (const auto& [slot, newcomer] : intake.newcomers) {
-    const Kind kind = kind_of(newcomer.values);
-    if (kind == Kind::undecided || kind == Kind::ignored) continue;
-    members_.push_back({.slot = slot, .sensor = Sensor(kind, newcomer.texts)});
+    if (newcomer.kind == Kind::undecided) continue;
+    members_.push_back({.slot = slot, .sensor = Sensor(newcomer.kind, newcomer.texts)});
     replay(newcomer.values, intake.follows_on, columns, series);
+    members_.back().began_constant = members_.back().sensor.states().size() == 1;
   }
 
   for (const std::vector<std::size_t>& chosen : partition_into_panels(series)) {
@@ -73,7 +74,10 @@ Reading Cohort::reading_of(Column column) const {
 }
 
 void Cohort::observe(std::span<const Field* const> fields, Sensor::Mode mode) {
-  is_ready_ = is_ready_ || rows_ >= kRowsToJudge;
+  if (!is_ready_ && rows_ >= kRowsToJudge) {
+    note_start_ups();
+    is_ready_ = true;
+  }
   ++rows_;
   mode.judging = mode.judging && is_ready_;
   mode.learning = mode.learning || !is_ready_;
@@ -94,6 +98,30 @@ void Cohort::observe(std::span<const Field* const> fields, Sensor::Mode mode) {
   }
 }
 
+// The step would pass for a habit, and hide the signal's faults for thousands of rows.
+void Cohort::note_start_ups() {
+  constexpr double kFarFromFirstLevel = 10;  // In its first spread.
+  for (Member& member : members_) {
+    const double moved = std::abs(panels_[member.panel].linear().mean(member.column));
+    member.has_started_up =
+        member.sensor.states().overflowed() && (member.began_constant || moved > kFarFromFirstLevel);
+  }
+}
+
+bool Cohort::add_corrections(const Roster& roster, Corrections& corrections) const {
+  bool is_news = false;
+  for (const Member& member : members_) {
+    const std::optional<Kind> truer = member.sensor.truer_kind();
+    if (!truer && !member.has_started_up) continue;
+    const auto [entry, is_new] = corrections.try_emplace(roster.name(member.slot), Kind::undecided);
+    // A number stays one, so no signal is learnt anew for ever.
+    const bool changes = truer && *truer != entry->second && entry->second != Kind::number;
+    if (changes) entry->second = *truer;
+    is_news = is_news || is_new || changes;
+  }
+  return is_news;
+}
+
 void Cohort::learn(Trust trust) {
   for (Panel& panel : panels_) panel.learn(trust);
   for (Member& member : members_) member.sensor.count_state();
@@ -109,7 +137,7 @@ void Cohort::restart(std::size_t member, bool adapt) {
   Panel& panel = panels_[own.panel];
   panel.restart(own.column);
   if (!adapt) return;
-  own.sensor.accept_new_states();
+  own.sensor.end_incident();
   if (panel.linear().deviation(own.column) == 0) panel.refit(own.column);  // It may be constant no longer.
 }
 

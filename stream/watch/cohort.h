@@ -29,7 +29,7 @@ struct Profile {
 class Cohort {
  public:
   Cohort() = default;
-  // Of the newcomers that have a kind worth watching.
+  // Of the newcomers that have been given a kind.
   explicit Cohort(const Intake& intake);
 
   // `fields` is by slot.
@@ -39,6 +39,8 @@ class Cohort {
   void explain(const Roster& roster, double least_bits, std::vector<Finding>& findings);
   void learn(Trust trust);
   void end_learning();
+  // Adds the signals whose first rows have proved misleading. Returns whether that is news.
+  bool add_corrections(const Roster& roster, Corrections& corrections) const;
 
   // Whether it has learnt enough to judge.
   bool is_ready() const { return is_ready_; }
@@ -65,11 +67,13 @@ class Cohort {
     Sensor sensor;
     std::uint32_t panel = 0;  // Of its first column.
     std::uint32_t column = 0;
+    bool began_constant = false;
+    bool has_started_up = false;  // It left its first level for good while it was being learnt.
 
     bool operator==(const Member&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(slot, sensor, panel, column);
+      archive(slot, sensor, panel, column, began_constant, has_started_up);
     }
   };
 
@@ -87,6 +91,7 @@ class Cohort {
   // Reads the last member's first values, and appends its columns with their readings.
   void replay(std::span<const Value> values, const std::vector<bool>& follows_on,
               std::vector<Column>& columns, std::vector<Series>& series);
+  void note_start_ups();
   Reading reading_of(Column column) const;
   void explain_panel(std::size_t panel, const Roster& roster, double least_bits,
                      std::vector<Finding>& findings);

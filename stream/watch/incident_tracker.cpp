@@ -53,8 +53,9 @@ std::vector<OpenIncident> IncidentTracker::follow(Evidence evidence, const Timel
       close(open, now, events);
       closed.push_back(open);
     } else if (open.rows() == 1 || open.has_news()) {
-      const auto type = open.rows() == 1 ? WatchEvent::Type::opened : WatchEvent::Type::updated;
-      events.push_back(open.event(type, now, open_message(incident)));
+      events.push_back(open.rows() == 1
+                           ? open.event(WatchEvent::Type::opened, now, open_message(incident))
+                           : open.event(WatchEvent::Type::updated, now, update_message(incident)));
       open.mark_announced();
     }
   }
@@ -101,7 +102,7 @@ std::vector<OpenIncident> IncidentTracker::end_lasting(std::uint64_t rows) {
 
 void IncidentTracker::update_all(const Moment& now, std::vector<WatchEvent>& events) const {
   for (const OpenIncident& open : open_)
-    events.push_back(open.event(WatchEvent::Type::updated, now, open_message(open.incident())));
+    events.push_back(open.event(WatchEvent::Type::updated, now, update_message(open.incident())));
 }
 
 std::string IncidentTracker::issue_id() { return fmt::format("i{}", ++ids_issued_); }

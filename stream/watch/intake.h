@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "stream/record/record.h"
+#include "stream/watch/signal_kind.h"
 #include "stream/watch/states.h"
 
 namespace shoal::watch {
@@ -17,6 +18,7 @@ struct Intake {
   struct Newcomer {
     std::vector<Value> values;  // Up to the last row that had one.
     States texts;
+    Kind kind = Kind::undecided;  // Until the rows are all in, so it is never stored.
 
     bool operator==(const Newcomer&) const = default;
     template <class Archive>

@@ -18,6 +18,8 @@ constexpr std::uint64_t kFewestChanges = 50;  // Before the lengths of its repea
 constexpr double kSettledRows = 100;
 constexpr double kPatience = 3;
 
+constexpr std::uint64_t kStepsToTell = 8;  // That a signal is of another kind.
+
 }  // namespace
 
 Sensor::Sensor(Kind kind, const States& texts)
@@ -27,6 +29,8 @@ void Sensor::read(Value value, std::string_view text, Mode mode) {
   const bool was_fault = std::exchange(fault_, std::nullopt).has_value();
   reading_ = Value();
   state_.reset();
+  if (is_really_a_level()) return;  // Its rates or states would raise false alarms until it is learnt anew.
+  ++rows_;
   ++rows_since_total_;
   if (!mode.follows_on) total_ = Value();
 
@@ -53,6 +57,19 @@ void Sensor::read(Value value, std::string_view text, Mode mode) {
   if (!states_.overflowed()) note_state(text, mode);
 }
 
+// A tank that was filling has begun to empty, or a sensor that sent "INIT" now sends numbers.
+bool Sensor::is_really_a_level() const {
+  if (kind_ == Kind::counter) return falls_ >= kStepsToTell;
+  return kind_ == Kind::text && states_.overflowed() && last_.is_number();
+}
+
+std::optional<Kind> Sensor::truer_kind() const {
+  if (is_really_a_level()) return Kind::number;
+  const bool counts_rare_events =
+      kind_ == Kind::number && falls_ == 0 && changes_ > kStepsToTell && rows_ > kStepsToTell * changes_;
+  return counts_rare_events ? std::optional(Kind::counter) : std::nullopt;
+}
+
 // A number such as 9999 is a true reading if the signal has been anywhere near it.
 bool Sensor::is_error(Value value) const {
   if (kind_ == Kind::text) return false;
@@ -71,7 +88,9 @@ bool Sensor::is_error(Value value) const {
 Value Sensor::rate_of(Value total) {
   const double before = std::exchange(total_, total).as_number();
   const auto rows = static_cast<double>(std::exchange(rows_since_total_, 0));
-  return total.as_number() < before / 2 ? Value() : Value::number((total.as_number() - before) / rows);
+  if (total.as_number() < before / 2) return {};
+  if (total.as_number() < before) ++falls_;
+  return Value::number((total.as_number() - before) / rows);
 }
 
 bool Sensor::is_stuck(Value value, bool was_fault, Mode mode) {
@@ -84,6 +103,8 @@ bool Sensor::is_stuck(Value value, bool was_fault, Mode mode) {
   rest_.end(mode.learning, false);  // To rest is a habit, and is learnt in full.
   repeats_.end(mode.learning, was_fault);
   ++changes_;
+  if (kind_ == Kind::number && falls_ == 0 && (level < last_.as_number() || level != std::round(level)))
+    ++falls_;
   last_ = value;
   lowest_ = std::min(lowest_, level);
   highest_ = std::max(highest_, level);

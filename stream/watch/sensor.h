@@ -34,10 +34,12 @@ class Sensor {
   void count_state() {
     if (state_ && !fault_) states_.count(*state_);
   }
-  void accept_new_states() { states_.make_all_familiar(); }
+  void end_incident() { states_.end_incident(); }
   void inherit(const Sensor& earlier);
 
   Kind kind() const { return kind_; }
+  // Another kind, if its values have contradicted that one.
+  std::optional<Kind> truer_kind() const;
   // The number, or a counter's rate. NaN for text, and unless the sensor works.
   double level() const { return reading_.as_number(); }
   // Empty unless it works and has few values.
@@ -55,10 +57,11 @@ class Sensor {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(kind_, fault_, reading_, last_, state_, total_, rows_since_total_, lowest_, highest_, changes_,
-            absence_, errors_, repeats_, rest_, states_, first_states_, settled_rows_);
+            falls_, rows_, absence_, errors_, repeats_, rest_, states_, first_states_, settled_rows_);
   }
 
  private:
+  bool is_really_a_level() const;
   bool is_error(Value value) const;
   Value rate_of(Value total);
   bool is_stuck(Value value, bool was_fault, Mode mode);
@@ -76,6 +79,8 @@ class Sensor {
   double lowest_ = HUGE_VAL;
   double highest_ = -HUGE_VAL;
   std::uint64_t changes_ = 0;
+  std::uint64_t falls_ = 0;  // Of a counter, other than resets. Of a number, any step that no count takes.
+  std::uint64_t rows_ = 0;
   Spell absence_;
   Spell errors_;
   Spell repeats_;

@@ -74,8 +74,7 @@ std::string clause_for(const Suspect& suspect, Tense tense) {
       return fmt::format("{} {} {} in place of a reading", subject, verb("sends", "sent"),
                          spelled_code(suspect.observed));
     case Reason::new_state:
-      return fmt::format("{} {} {}, which it {} never been before", subject, is, observed,
-                         verb("has", "had"));
+      return fmt::format("{} {} {}, which {} not one of its usual states", subject, is, observed, is);
     case Reason::out_of_line:
       break;
   }
@@ -93,7 +92,11 @@ std::string account_of(const Incident& incident, Tense tense) {
   if (others.empty()) return first + ".";
   const char* is = tense == Tense::past ? "was" : "is";
   const char* are = tense == Tense::past ? "were" : "are";
-  return fmt::format("{}; {} {} out of line too.", first, listed(others), others.size() == 1 ? is : are);
+  const auto all_are = [&](Reason reason) {
+    return std::ranges::all_of(incident.suspects, [&](const Suspect& one) { return one.reason == reason; });
+  };
+  const char* state = all_are(Reason::missing) ? "missing" : all_are(Reason::stuck) ? "stuck" : "out of line";
+  return fmt::format("{}; {} {} {} too.", first, listed(others), others.size() == 1 ? is : are, state);
 }
 
 std::string length_of(const Incident& incident) {
@@ -133,13 +136,19 @@ std::string open_message(const Incident& incident) {
   return text;
 }
 
+// A suspect's figures are those of its worst moment, which may be long past.
+std::string update_message(const Incident& incident) {
+  if (incident.suspects.front().reason != Reason::out_of_line) return open_message(incident);
+  return "At its worst so far, " + account_of(incident, Tense::past);
+}
+
 std::string closing_message(const Incident& incident) {
   return fmt::format("Over after {}: {}", length_of(incident), account_of(incident, Tense::past));
 }
 
 std::string became_normal_message(const Incident& incident) {
   return fmt::format("Taken as the new normal after {}: {}", length_of(incident),
-                     account_of(incident, Tense::present));
+                     account_of(incident, Tense::past));
 }
 
 std::string habit_message(const Incident& incident) {

@@ -8,6 +8,7 @@ namespace shoal::watch {
 
 // Each is one sentence for a person on call.
 std::string open_message(const Incident& incident);
+std::string update_message(const Incident& incident);
 std::string closing_message(const Incident& incident);
 std::string became_normal_message(const Incident& incident);
 std::string habit_message(const Incident& incident);

@@ -20,15 +20,18 @@ std::optional<std::uint8_t> States::enter(Value value, std::string_view text, st
   return static_cast<std::uint8_t>(states_.size() - 1);
 }
 
-void States::make_all_familiar() {
-  for (State& state : states_) state.rows = std::max<std::uint64_t>(state.rows, 1);
+void States::end_incident() {
+  constexpr std::uint8_t kIncidentsToKnow = 3;
+  for (State& state : states_) {
+    if (state.rows == 0 && ++state.incidents == kIncidentsToKnow) state.rows = 1;
+  }
 }
 
 void States::inherit(const States& earlier, std::size_t most) {
   for (const State& state : earlier.states_) {
-    if (size() < most) enter(state.value, state.text, most);
+    if (state.rows > 0 && size() < most) enter(state.value, state.text, most);
   }
-  make_all_familiar();
+  for (State& state : states_) state.rows = std::max<std::uint64_t>(state.rows, 1);
 }
 
 std::size_t States::familiar() const {

@@ -20,13 +20,13 @@ class States {
  public:
   // The value's number, which it is given if it is new. Empty from the first time that there are over `most`.
   std::optional<std::uint8_t> enter(Value value, std::string_view text, std::size_t most);
-  // A state is familiar once it has been seen in a healthy row, or in an incident that is over.
+  // A state is familiar once it has been seen in a healthy row, or in several incidents.
   bool is_familiar(Value value) const {
     return std::ranges::any_of(states_,
                                [&](const State& state) { return state.value == value && state.rows > 0; });
   }
   void count(std::size_t state) { ++states_[state].rows; }
-  void make_all_familiar();
+  void end_incident();
   // Takes over what an earlier model of the signal knew.
   void inherit(const States& earlier, std::size_t most);
 
@@ -53,11 +53,12 @@ class States {
     Value value;
     std::string text;
     std::uint64_t rows = 0;
+    std::uint8_t incidents = 0;  // That it was known in, while unfamiliar.
 
     bool operator==(const State&) const = default;
     template <class Archive>
     void serialize(Archive& archive) {
-      archive(value, text, rows);
+      archive(value, text, rows, incidents);
     }
   };
 

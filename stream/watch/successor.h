@@ -8,9 +8,13 @@
 
 namespace shoal::watch {
 
-// A second baseline, which learns from an incident that has settled in case that is here to stay.
+// A second baseline, which learns from an incident that has settled in case that is here to stay, or takes
+// over from one that a signal's first rows misled.
 class Successor {
  public:
+  Successor() = default;
+  explicit Successor(Corrections corrections) : baseline_(std::move(corrections)) {}
+
   void learn(const Snapshot& snapshot, bool follows_on) {
     const bool is_unbroken = !std::exchange(has_skipped_, false) && follows_on;
     baseline_.observe(snapshot, {.follows_on = is_unbroken, .judging = false, .learning = true});

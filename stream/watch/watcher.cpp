@@ -37,8 +37,16 @@ void Watcher::add(const Snapshot& snapshot, const Moment& now, bool follows_on, 
   baseline_.learn(Trust::ordinary, options.adapt);
   if (!options.adapt) return;
   if (bits) calibration_.learn(*bits);
-  if (!incidents_.open().empty()) train_successor(snapshot, follows_on);
+  correct_first_impressions();
+  train_successor(snapshot, follows_on);
   if (successor_ && successor_->rows() == kRowsOfNewNormal) adopt_successor(events);
+}
+
+void Watcher::correct_first_impressions() {
+  constexpr std::uint64_t kRowsBetweenLooks = 16;
+  if (++rows_ % kRowsBetweenLooks != 0 || !baseline_.find_corrections()) return;
+  is_correcting_ = true;
+  if (incidents_.open().empty()) successor_.reset();
 }
 
 void Watcher::follow_incidents(double offset, const WatchOptions& options, std::vector<WatchEvent>& events) {
@@ -61,6 +69,12 @@ void Watcher::follow_incidents(double offset, const WatchOptions& options, std::
 // A brief incident beside a settled one only interrupts the learning. One that settles too starts it again.
 void Watcher::train_successor(const Snapshot& snapshot, bool follows_on) {
   const auto incidents = incidents_.open();
+  if (incidents.empty()) {
+    if (!is_correcting_) return;
+    if (!successor_) successor_.emplace(baseline_.corrections());
+    successor_->learn(snapshot, follows_on);
+    return;
+  }
   std::uint64_t settled =
       std::ranges::min_element(incidents, {}, &OpenIncident::rows_without_news)->rows_without_news();
   if (incidents.front().rows() > kMostRowsOfNews)
@@ -69,7 +83,7 @@ void Watcher::train_successor(const Snapshot& snapshot, bool follows_on) {
     if (successor_) successor_->skip();
     return;
   }
-  if (settled == kRowsToSettle || !successor_) successor_.emplace();
+  if (settled == kRowsToSettle || !successor_) successor_.emplace(baseline_.corrections());
   successor_->learn(snapshot, follows_on);
 }
 
@@ -86,15 +100,22 @@ void Watcher::adopt_successor(std::vector<WatchEvent>& events) {
   successor.inherit(baseline_, changed);
   baseline_ = std::move(successor);
   successor_.reset();
+  is_correcting_ = false;
 }
 
 void Watcher::learn(const Snapshot& snapshot, bool follows_on, const WatchOptions& /*options*/) {
   baseline_.observe(snapshot, {.follows_on = follows_on, .judging = false, .learning = true});
   if (const std::optional<double> bits = baseline_.bits()) calibration_.learn(*bits);
   baseline_.learn(Trust::healthy, true);
+  correct_first_impressions();
+  train_successor(snapshot, follows_on);
+  if (std::vector<WatchEvent> none; successor_ && successor_->rows() == kRowsOfNewNormal)
+    adopt_successor(none);
 }
 
 bool Watcher::end_learning(const WatchOptions& /*options*/) {
+  if (std::vector<WatchEvent> none; successor_ && 2 * successor_->rows() >= kRowsOfNewNormal)
+    adopt_successor(none);
   baseline_.end_learning();
   return baseline_.is_ready();
 }

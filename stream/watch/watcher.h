@@ -47,11 +47,12 @@ class Watcher {
   bool operator==(const Watcher&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(baseline_, calibration_, timeline_, incidents_, successor_, score_);
+    archive(baseline_, calibration_, timeline_, incidents_, successor_, is_correcting_, rows_, score_);
   }
 
  private:
   void follow_incidents(double offset, const WatchOptions& options, std::vector<WatchEvent>& events);
+  void correct_first_impressions();
   void train_successor(const Snapshot& snapshot, bool follows_on);
   void adopt_successor(std::vector<WatchEvent>& events);
 
@@ -60,6 +61,8 @@ class Watcher {
   watch::Timeline timeline_;
   watch::IncidentTracker incidents_;
   std::optional<watch::Successor> successor_;
+  bool is_correcting_ = false;  // A successor is wanted even with no incident.
+  std::uint64_t rows_ = 0;
   std::optional<double> score_;
 };
 

@@ -27,6 +27,7 @@ class RunLabels {
     return !recurred_at_;
   }
 
+  [[nodiscard]] bool has_recurred() const { return recurred_at_.has_value(); }
   [[nodiscard]] bool recurs_before(std::uint64_t snapshot) const {
     return recurred_at_ && *recurred_at_ < snapshot;
   }

@@ -40,6 +40,19 @@ TEST_CASE("a gap in a file's times is a silence") {
   CHECK(events[1]["ended"] == 600);
 }
 
+TEST_CASE("the pause between two runs is no silence, but a switch named run is watched") {
+  const auto with_run = [](const std::function<int(std::size_t row)>& run) {
+    std::string text;
+    for (std::size_t row = 0; const std::string& fields : Boiler{.gap_before = 600}.rows(1200))
+      text += fmt::format("{{\"run\":{},{}\n", run(row++), fields.substr(1));
+    return printed_by({"watch", "-"}, text);
+  };
+  CHECK(with_run([](std::size_t row) { return row < 600 ? 1 : 2; }).empty());
+  const std::vector<json> events = with_run([](std::size_t row) { return row < 1100 ? row / 7 % 2 : 99; });
+  CHECK(events.at(2)["snapshot"] == 1100);
+  CHECK(events[2]["suspects"][0]["variable"] == "run");
+}
+
 TEST_CASE("a few hundred healthy rows and five faulty ones name the suspect") {
   const Scratch scratch;
   const auto normal = [&](const std::string& text) {
@@ -48,6 +61,9 @@ TEST_CASE("a few hundred healthy rows and five faulty ones name the suspect") {
   const std::string during = Boiler{.fault_from = 0}.lines(5);
   CHECK(printed_by(normal(Boiler{2}.lines(300)), during).at(0)["suspects"][0]["variable"] == "pressure");
 
+  Process renamed(normal(Boiler{2}.lines(300)), "fuel,Pressure\n1,82\n");
+  CHECK(renamed.wait() == 0);
+  CHECK_THAT(renamed.errors(), ContainsSubstring(R"(lacks 1 signal, such as "Pressure")"));
   Process too_few(normal(Boiler{2}.lines(10)), during);
   CHECK(too_few.wait() == 1);
   CHECK_THAT(too_few.errors(), ContainsSubstring("too few to learn from"));

@@ -149,7 +149,7 @@ TEST_CASE("A sensor that fails is an incident, dated back to its failure") {
   }
   SECTION("a constant that moves") {
     table.set("standby", kOnset, 100, 1);
-    check(0, Reason::new_state, "standby was 1, which it had never been before");
+    check(0, Reason::new_state, "standby was 1, which was not one of its usual states");
   }
   SECTION("a constant that takes many values") {
     table.change("standby", kOnset, 100, [level = 0.0](double) mutable { return level += 0.5; });
@@ -157,7 +157,7 @@ TEST_CASE("A sensor that fails is an incident, dated back to its failure") {
   }
   SECTION("a new text") {
     table.set_text("mode", kOnset, 100, "jammed");
-    check(0, Reason::new_state, "mode was \"jammed\", which it had never been before");
+    check(0, Reason::new_state, "mode was \"jammed\", which was not one of its usual states");
   }
 }
 
