@@ -58,7 +58,8 @@ export class Story {
     const scene = this.shownOf(this.scenes);
     if (!scene) return drawUnreported(listing, this.source.live);
     const past = scene !== this.scenes.at(-1);
-    const when = joined(past ? 'Looking back' : this.source.live ? 'Latest' : '', spanOf(scene.outline), clockOf(scene.outline.last_at, scene.outline));
+    const lead = past ? 'Looking back' : this.source.live ? 'Latest' : '';
+    const when = joined(lead, spanOf(scene.outline), clockOf(scene.outline.last_at, scene.outline));
     const gist = scene.outline.searched ? gistOf(scene) : scene.outline.events.at(-1)?.message ?? 'No incident is open here.';
     drawHeadline(this.name, gist, listing, when);
   }
