@@ -13,24 +13,87 @@ namespace {
 
 constexpr std::size_t kMostBlocks = 10;
 
-// Each cut breaks the column's memory once. Among hundreds of fresh starts that is lost in the noise,
-// but it would make a valve that moves twice a window look livelier than it is.
-std::size_t block_count(const Column& column) {
-  constexpr double kFreshStartsPerBlock = 15;
+// Pearson's statistic, of the symbols against equal parts of the window.
+double unevenness(const Column& column, const std::vector<Count>& totals, std::size_t parts) {
+  const std::size_t rows = column.symbols.size();
+  std::vector<double> counts;
+  double sum = 0;
+  for (std::size_t part = 0; part < parts; ++part) {
+    const std::size_t first = rows * part / parts;
+    const std::size_t end = rows * (part + 1) / parts;
+    counts.assign(totals.size(), 0);
+    for (std::size_t row = first; row < end; ++row) ++counts[column.symbols[row]];
+    for (std::size_t symbol = 0; symbol < totals.size(); ++symbol) {
+      if (counts[symbol] > 0)
+        sum += counts[symbol] * counts[symbol] / (totals[symbol] * static_cast<double>(end - first));
+    }
+  }
+  return static_cast<double>(rows) * (sum - 1);
+}
+
+// Whether its memory outlasts a block, however much noise hides that from row to row: long parts of the
+// window differ by more than chance, and by more than the short parts within them explain. The bounds were
+// measured on random walks and trends under white noise, over 300 and 1,000 rows.
+bool drifts(const Column& column) {
+  constexpr std::size_t kLongParts = 5;
+  constexpr std::size_t kShortParts = 40;
+  constexpr double kTimesChance = 2.5;
+  constexpr double kTimesShortParts = 2;
+  if (column.symbols.size() < kShortParts) return false;
+  const std::vector<Count> totals = symbol_counts(column);
+  const double of_long = unevenness(column, totals, kLongParts);
+  const double between = of_long / (kLongParts - 1);
+  if (between <= kTimesChance * static_cast<double>(totals.size() - 1)) return false;
+  const double within = (unevenness(column, totals, kShortParts) - of_long) / (kShortParts - kLongParts);
+  return between > kTimesShortParts * within;
+}
+
+// How often the column draws its symbol anew, whether or not it then differs.
+double fresh_starts(const Column& column) {
   const auto rows = static_cast<double>(column.symbols.size());
   double chance_of_repeat = 0;
   for (const Count count : symbol_counts(column)) chance_of_repeat += (count / rows) * (count / rows);
-  if (chance_of_repeat >= 1) return 1;
-  const double fresh_starts =
-      std::min(rows, static_cast<double>(count_changes(column)) / (1 - chance_of_repeat));
-  return std::clamp<std::size_t>(static_cast<std::size_t>(fresh_starts / kFreshStartsPerBlock), 1,
-                                 kMostBlocks);
+  if (chance_of_repeat >= 1) return 0;
+  return std::min(rows, static_cast<double>(count_changes(column)) / (1 - chance_of_repeat));
+}
+
+struct Shuffle {
+  std::size_t blocks;
+  bool keeps_drift;
+};
+
+// Each cut breaks the column's memory once. Among hundreds of fresh starts that is lost in the noise,
+// but it would make a valve that moves twice a window look livelier than it is.
+Shuffle shuffle_for(const Column& column) {
+  constexpr double kFreshStartsPerBlock = 15;
+  const double starts = fresh_starts(column);
+  const auto blocks =
+      std::clamp<std::size_t>(static_cast<std::size_t>(starts / kFreshStartsPerBlock), 1, kMostBlocks);
+  // Of a column that seldom changes, the slow course is all the evidence there is.
+  const bool is_noisy = blocks == kMostBlocks || 2 * starts > static_cast<double>(column.symbols.size());
+  return {.blocks = blocks, .keeps_drift = is_noisy && drifts(column)};
+}
+
+// Appends `items` things, in blocks that stay in place and are each rotated. Two unrelated drifts agree far
+// better than their shuffled pieces do, so the surrogates must drift as the data does.
+void draw_in_place(std::size_t items, std::size_t blocks, Random& random, std::vector<Stretch>& stretches) {
+  for (std::size_t block = 0; block < blocks; ++block) {
+    const auto first = static_cast<Row>(items * block / blocks);
+    const auto length = static_cast<Row>(items * (block + 1) / blocks - first);
+    const auto rotation = static_cast<Row>(random.below(length));
+    stretches.push_back({first + rotation, length - rotation});
+    if (rotation > 0) stretches.push_back({first, rotation});
+  }
 }
 
 // Appends `items` things, rotated and in shuffled blocks. The blocks are uneven, or a cycle of their own
 // length would come through whole.
-void draw(std::size_t items, std::size_t blocks, Random& random, std::vector<Stretch>& stretches) {
-  blocks = std::min(blocks, items);
+void draw(std::size_t items, Shuffle shuffle, Random& random, std::vector<Stretch>& stretches) {
+  const std::size_t blocks = std::min(shuffle.blocks, items);
+  if (shuffle.keeps_drift) {
+    draw_in_place(items, blocks, random, stretches);
+    return;
+  }
   std::array<Stretch, kMostBlocks> room{};
   const std::span pieces(room.data(), blocks);
   for (std::size_t block = 1, start = 0; block <= blocks; ++block) {
@@ -97,11 +160,11 @@ class Samples {
     }
   }
 
-  void draw_into(std::size_t blocks, Random& random, Rearrangements& plans) const {
+  void draw_into(Shuffle shuffle, Random& random, Rearrangements& plans) const {
     std::vector<Stretch> moved(samples_.size());
     for (const auto& [length, places] : by_length_) {
       std::vector<Stretch> order;
-      draw(places.size(), blocks, random, order);
+      draw(places.size(), shuffle, random, order);
       auto place = places.begin();
       for (const Stretch& some : order) {
         for (const std::size_t from : std::span(places).subspan(some.first, some.length))
@@ -157,16 +220,16 @@ Rearrangements rearrangements(const Column& column, Variable variable, const Sur
   if (variable < surrogates.intact || surrogates.count == 0) return plans;
   if (std::ranges::binary_search(surrogates.gapped, variable))
     return around_gaps(column, variable, surrogates);
-  const std::size_t blocks = block_count(column);
+  const Shuffle shuffle = shuffle_for(column);
   const std::vector<Stretch> runs = runs_of(column);
   std::optional<Samples> samples;
   if (const Row period = period_of_symbols(complete_lengths(runs)); period > 1) samples.emplace(runs, period);
   Random random(surrogates.seed, variable);
   while (plans.size() < surrogates.copies()) {
     if (samples) {
-      samples->draw_into(blocks, random, plans);
+      samples->draw_into(shuffle, random, plans);
     } else {
-      draw(rows, blocks, random, plans.stretches);
+      draw(rows, shuffle, random, plans.stretches);
     }
     plans.bounds.push_back(static_cast<std::uint32_t>(plans.stretches.size()));
   }

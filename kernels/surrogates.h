@@ -37,8 +37,8 @@ struct Rearrangements {
   }
 };
 
-// The data, then the column rotated at random and cut into shuffled blocks for each surrogate.
-// An intact variable has only the first.
+// The data, then the column rotated at random and cut into shuffled blocks for each surrogate; or, if it
+// drifts under noise, with each block rotated in place. An intact variable has only the first.
 Rearrangements rearrangements(const Column& column, Variable variable, const Surrogates& surrogates);
 
 }  // namespace shoal

@@ -15,8 +15,10 @@ constexpr std::size_t kMostCycles = 3;
 constexpr std::size_t kHighestHarmonic = 4;
 constexpr std::size_t kFewestRows = 64;
 constexpr double kFewestRepeats = 2.5;  // Of a cycle in a window.
-constexpr double kLeastShare = 0.005;   // Of a signal's variance, in a cycle's fundamental.
-constexpr double kLeastPower = 12;      // That share times the rows, which is 2 on average for white noise.
+// Without its trend, a random walk seems to peak at about two periods in the window.
+constexpr double kFewestRepeatsInLevels = 3;
+constexpr double kLeastShare = 0.005;  // Of a signal's variance, in a cycle's fundamental.
+constexpr double kLeastPower = 12;     // That share times the rows, which is 2 on average for white noise.
 // Times the median power at neighbouring frequencies.
 constexpr double kClearPeak = 40;
 constexpr double kFollowingPeak = 12;
@@ -27,8 +29,9 @@ constexpr double kNeighbours = 13;
 // Every signal's spectrum, in shares of its variance.
 class Spectra {
  public:
-  Spectra(std::span<const Series> scores, std::span<const Row> times)
-      : span_(times.back() + 1),
+  Spectra(std::span<const Series> scores, std::span<const Row> times, double fewest_repeats)
+      : fewest_repeats_(fewest_repeats),
+        span_(times.back() + 1),
         length_(std::bit_ceil(2 * span_)),
         least_share_(std::max(kLeastShare, kLeastPower / static_cast<double>(times.size()))),
         shares_(scores.size()) {
@@ -46,7 +49,7 @@ class Spectra {
   [[nodiscard]] std::optional<std::size_t> shared_peak() const {
     std::optional<std::size_t> best;
     double strongest = 0;
-    for (auto bin = static_cast<std::size_t>(kFewestRepeats * bins_per_cycle()); bin <= length_ / 2; ++bin) {
+    for (auto bin = static_cast<std::size_t>(fewest_repeats_ * bins_per_cycle()); bin <= length_ / 2; ++bin) {
       const Members clear = clear_at(bin);
       if (clear.size() < 2 || total(clear, bin) <= strongest) continue;
       strongest = total(clear, bin);
@@ -55,7 +58,7 @@ class Spectra {
     if (!best) return best;
     for (std::size_t harmonic = kHighestHarmonic; harmonic > 1; --harmonic) {
       const std::size_t bin = (*best + harmonic / 2) / harmonic;
-      if (static_cast<double>(bin) >= kFewestRepeats * bins_per_cycle() &&
+      if (static_cast<double>(bin) >= fewest_repeats_ * bins_per_cycle() &&
           2 * clear_at(bin).size() > clear_at(*best).size())
         return bin;
     }
@@ -124,6 +127,7 @@ class Spectra {
     return std::max(median(-kNeighbours, -kPeakWidth), median(kPeakWidth, kNeighbours));
   }
 
+  double fewest_repeats_;
   std::size_t span_;
   std::size_t length_;
   double least_share_;
@@ -152,6 +156,35 @@ double remove_cycle(Series& scores, std::span<const Row> times, double period) {
   return before - mean_product(scores, scores);
 }
 
+Series without_trend(Series series) {
+  Series line(series.size());
+  std::iota(line.begin(), line.end(), 0);
+  line = standardised(std::move(line));
+  add_multiple(series, -mean_product(series, line), line);
+  return standardised(std::move(series));
+}
+
+// The changes of a noisy signal are nearly all noise, in which even a strong cycle has hardly any share. They
+// show by undoing each other, and their running sum gives the levels back, but for a trend. Any other series
+// stays as it is.
+Series levels_behind(const Series& scores) {
+  constexpr double kUndoing = -0.2;  // Lag-1 correlation: -0.5 for changes of white noise, 0 for a walk's.
+  Series levels = standardised(scores);
+  if (autocorrelations(levels, 1).front() > kUndoing) return scores;
+  std::partial_sum(levels.begin(), levels.end(), levels.begin());
+  return without_trend(std::move(levels));
+}
+
+std::optional<Driver> next_cycle(const Spectra& spectra, std::span<const Driver> known) {
+  const std::optional<std::size_t> peak = spectra.shared_peak();
+  if (!peak) return std::nullopt;
+  const double period = spectra.period_at(*peak, spectra.clear_at(*peak));
+  Members followers = spectra.following(period);
+  if (followers.size() < 2 || std::ranges::count(known, std::optional(period), &Driver::period) > 0)
+    return std::nullopt;
+  return Driver{.followers = std::move(followers), .period = period};
+}
+
 }  // namespace
 
 std::vector<Driver> remove_shared_cycles(std::span<Series> scores, std::span<const Row> snapshots) {
@@ -161,20 +194,29 @@ std::vector<Driver> remove_shared_cycles(std::span<Series> scores, std::span<con
     std::iota(times.begin(), times.end(), 0);
   }
   if (times.size() < kFewestRows) return {};
-  Spectra spectra(scores, times);
+  std::vector<Series> levels;
+  std::ranges::transform(scores, std::back_inserter(levels), levels_behind);
+  Spectra of_scores(scores, times, kFewestRepeats);
+  Spectra of_levels(levels, times, kFewestRepeatsInLevels);
   std::vector<Driver> cycles;
   while (cycles.size() < kMostCycles) {
-    const std::optional<std::size_t> peak = spectra.shared_peak();
-    if (!peak) break;
-    const double period = spectra.period_at(*peak, spectra.clear_at(*peak));
-    Members followers = spectra.following(period);
-    if (followers.size() < 2 || std::ranges::count(cycles, std::optional(period), &Driver::period) > 0) break;
-    Driver& cycle = cycles.emplace_back(Driver{.followers = std::move(followers), .period = period});
-    for (const Variable follower : cycle.followers) {
-      cycle.share +=
-          remove_cycle(scores[follower], times, period) / static_cast<double>(cycle.followers.size());
-      spectra.renew(follower, scores[follower], times);
+    // The scores come first: a running sum gathers their rounding, which blurs a slow period.
+    std::optional<Driver> cycle = next_cycle(of_scores, cycles);
+    if (!cycle) cycle = next_cycle(of_levels, cycles);
+    if (!cycle) break;
+    const double period = cycle->period.value_or(0);
+    cycle->followers.clear();
+    std::ranges::set_union(of_scores.following(period), of_levels.following(period),
+                           std::back_inserter(cycle->followers));
+    for (const Variable follower : cycle->followers) {
+      const double share = std::max(remove_cycle(scores[follower], times, period),
+                                    remove_cycle(levels[follower], times, period));
+      cycle->share += share / static_cast<double>(cycle->followers.size());
+      levels[follower] = levels_behind(scores[follower]);
+      of_scores.renew(follower, scores[follower], times);
+      of_levels.renew(follower, levels[follower], times);
     }
+    cycles.push_back(std::move(*cycle));
   }
   return cycles;
 }

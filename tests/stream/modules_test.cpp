@@ -220,6 +220,50 @@ TEST_CASE("ranks and counts together show a group in about alpha of windows with
   CHECK(alarms <= 22);
 }
 
+// A random walk or a trend, under noise that hides it from one row to the next.
+Values noisy_drift(Random& random, bool is_trend) {
+  const double slope = 0.002 * normal(random);
+  double level = 0;
+  return by_row([&](std::size_t) {
+    level += is_trend ? slope : 0.06 * normal(random);
+    return level + normal(random);
+  });
+}
+
+TEST_CASE("unrelated drifts under noise make no group or flow, and hide no tie") {
+  Random random(17);
+  const bool is_trend = GENERATE(false, true);
+  std::vector<Values> columns(6);
+  int alarms = 0;
+  for (int trial = 0; trial < 10; ++trial) {
+    for (Values& column : columns) column = noisy_drift(random, is_trend);
+    const Findings findings = report_on(columns).findings;
+    alarms += findings.groups.empty() && findings.flows.empty() && findings.drivers.empty() ? 0 : 1;
+  }
+  CHECK(alarms <= 1);
+
+  const Values shared = noise(random);
+  for (Values& column : std::span(columns).first(2))
+    column = by_row([&](std::size_t row) { return column[row] + 0.8 * shared[row]; });
+  CHECK(modules_of(report_on(columns, {kNoFlows})) == Sets{{0, 1}});
+}
+
+TEST_CASE("a cycle is found in signals that are coded by their changes, and none in noisy walks") {
+  Random random(18);
+  const double amplitude = GENERATE(1.5, 3, 6);
+  std::vector<Values> columns;
+  for (const double phase : {0, 1, 2, 3}) columns.push_back(noisy(random, daily(amplitude, phase), 1));
+  const Findings findings = report_on(columns, {kNoFlows, "coding.method=change"}).findings;
+  REQUIRE(findings.drivers.size() == 1);
+  CHECK(findings.drivers.front().period == 96);
+  CHECK(findings.drivers.front().followers.size() == 4);
+  CHECK(findings.drivers.front().share > 0.3);
+
+  columns.resize(20);
+  for (Values& column : columns) column = noisy(random, noise(random, 1), amplitude);
+  CHECK(report_on(columns, {kNoFlows}).findings.drivers.empty());
+}
+
 TEST_CASE("an empty result says what came nearest, and what to try") {
   Random random(7);
   const Values x = noise(random, 0, 200);
