@@ -119,8 +119,10 @@ double SymbolTies::tabulate(std::size_t signal, Table& table) const {
   std::array<std::uint8_t, kWindow> cell_of{};
   const auto append = [&](std::span<const std::uint8_t> symbols, std::uint8_t alphabet) {
     for (std::size_t row = 0; row < symbols.size(); ++row) {
-      const bool known = (symbols[row] < alphabet) & (cell_of[row] < kMostCells);
-      cell_of[row] = known ? static_cast<std::uint8_t>(cell_of[row] * alphabet + symbols[row]) : kMostCells;
+      const std::uint8_t symbol = symbols[row];
+      const std::uint8_t cell = cell_of[row];
+      const bool known = symbol < alphabet && cell < kMostCells;
+      cell_of[row] = known ? static_cast<std::uint8_t>(cell * alphabet + symbol) : kMostCells;
     }
   };
   for (const Parent& parent : table.parents) append(recent(parent.signal, parent.lag), parent.alphabet);

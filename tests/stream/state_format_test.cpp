@@ -75,16 +75,18 @@ std::vector<nlohmann::json> essentials(const Log& log) {
     // Which number a group got depends on the chance groups that an earlier release's tests passed.
     for (const auto& group : report["groups"]) kept["groups"].push_back(group["variables"]);
     for (const auto& event : report["events"]) {
-      if (event.contains("measure")) kept["events"].push_back({event["type"], event["variables"]});
+      if (!event.contains("incident")) kept["events"].push_back({event["type"], event["variables"]});
     }
   }
   return all;
 }
 
 TEST_CASE("state in each format opens whole, and its system goes on as if it had never stopped") {
-  const auto [sample, assembled] = GENERATE(table<std::string, bool>({{"1", true}, {"1_story", false}}));
+  const auto [sample, stored_id] =
+      GENERATE(table<std::string, std::string>({{"1", ""}, {"1_story", "g2"}, {"2_story", "g3"}}));
+  const bool assembled = sample == "1";
   const Settings settings = settings_of(assembled ? kAssembled : kStorySettings);
-  const Input input = assembled ? make_readings(200, 1) : make_story(1400);
+  const Input input = assembled ? make_readings(200, 1) : make_story(1700);
   Log log = read_sample(sample);
   {
     // A restart finds old and new deltas in one log.
@@ -99,11 +101,18 @@ TEST_CASE("state in each format opens whole, and its system goes on as if it had
   REQUIRE(later.size() < all.size());
   CHECK(later == std::vector(all.end() - std::ssize(later), all.end()));
   if (assembled) return;
+  if (!sample.starts_with('1')) {
+    // The incident that was open goes on until it is the new normal.
+    const nlohmann::json closed = nlohmann::json::parse(continued.output.at("incidents s0").back());
+    CHECK(closed["type"] == "incident_closed");
+    CHECK(closed["incident"] == "i1");
+    CHECK(closed["began"] == 600);
+  }
   // The change that was pending is announced on time, and the one that was announced is not repeated.
   CHECK(later.front()["events"].dump() == R"([["appeared",["c","d"]]])");
   // Its group keeps the id that was stored.
   for (const std::string& text : continued.output.at("shoal.reports s0"))
-    CHECK(text.find(R"({"id":"g2","variables":["c","d"])") != std::string::npos);
+    CHECK(text.find(R"({"id":")" + stored_id + R"(","variables":["c","d"])") != std::string::npos);
   CHECK(std::ranges::count_if(later, [](const auto& report) { return report.contains("events"); }) == 1);
 }
 
