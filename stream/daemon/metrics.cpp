@@ -44,7 +44,7 @@ std::vector<prometheus::MetricFamily> gauges_of(const DaemonStatus& status) {
 
   const auto warm_up = gauge("shoal_warmup_ratio", "How full the system's window is. Reports start at 1.");
   const auto incidents = gauge("shoal_incidents_open", "Incidents of the system that are open now.");
-  const auto groups = gauge("shoal_groups", "Top-level groups in the system's latest report.");
+  const auto groups = gauge("shoal_groups", "Modules in the system's latest report.");
   const auto flows = gauge("shoal_flows", "Flows in the system's latest report.");
   const auto variables = gauge("shoal_variables", "Variables analysed in the system's latest report.");
   const auto set_aside =

@@ -61,9 +61,9 @@ NormalHistory::NormalHistory(const Settings& settings, Systems systems, const Wa
     });
   }
 
-  bool any_ready = of_all_ && of_all_->end_learning(watching);
+  bool any_ready = of_all_ && of_all_->end_learning();
   for (auto& [system, watch] : by_system_) {
-    const bool ready = watch.end_learning(watching);
+    const bool ready = watch.end_learning();
     if (!ready)
       warn(
           fmt::format("watch.normal has too few snapshots of {}, which goes on learning", in_quotes(system)));

@@ -78,7 +78,7 @@ MonitoredWindow Monitor::cut(const MonitorOptions& options) {
 void Monitor::take_window_as_normal(const MonitorOptions& options) {
   if (!options.watch || stream_.snapshots() == 0) return;
   watch_.learn(SystemStream(stream_).cut(options.stream), *options.watch);
-  watch_.end_learning(*options.watch);
+  watch_.end_learning();
 }
 
 }  // namespace shoal

@@ -64,7 +64,7 @@ void SystemWatch::learn(const Snapshot& snapshot, const Moment& now, bool follow
                         const SystemWatchOptions& options) {
   if (now.snapshot == 0) silence_.start_afresh();
   Snapshot room;
-  watcher_.learn(signals_of(snapshot, options.names, room), follows_on, options.watcher);
+  watcher_.learn(signals_of(snapshot, options.names, room), follows_on);
   silence_.note_snapshot(now);
 }
 
@@ -78,11 +78,11 @@ void SystemWatch::learn(const Window& window, const SystemWatchOptions& options)
   }
 }
 
-bool SystemWatch::end_learning(const SystemWatchOptions& options) {
+bool SystemWatch::end_learning() {
   if (!run_labels_.has_recurred()) run_labels_ = {};  // The data may number its runs as the history did.
   silence_.start_afresh();
   starts_afresh_ = true;
-  return watcher_.end_learning(options.watcher);
+  return watcher_.end_learning();
 }
 
 bool SystemWatch::knows_any_of(const Snapshot& fields) const {

@@ -33,7 +33,7 @@ class SystemWatch {
   // snapshot.
   void learn(const Snapshot& snapshot, const Moment& now, bool follows_on, const SystemWatchOptions& options);
   void learn(const Window& window, const SystemWatchOptions& options);
-  bool end_learning(const SystemWatchOptions& options);
+  bool end_learning();
   // Whether its last snapshot had any of these signals.
   bool knows_any_of(const Snapshot& fields) const;
   // Those that its last snapshot lacked.

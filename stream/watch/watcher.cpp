@@ -103,7 +103,7 @@ void Watcher::adopt_successor(std::vector<WatchEvent>& events) {
   is_correcting_ = false;
 }
 
-void Watcher::learn(const Snapshot& snapshot, bool follows_on, const WatchOptions& /*options*/) {
+void Watcher::learn(const Snapshot& snapshot, bool follows_on) {
   baseline_.observe(snapshot, {.follows_on = follows_on, .judging = false, .learning = true});
   if (const std::optional<double> bits = baseline_.bits()) calibration_.learn(*bits);
   baseline_.learn(Trust::healthy, true);
@@ -113,7 +113,7 @@ void Watcher::learn(const Snapshot& snapshot, bool follows_on, const WatchOption
     adopt_successor(none);
 }
 
-bool Watcher::end_learning(const WatchOptions& /*options*/) {
+bool Watcher::end_learning() {
   if (std::vector<WatchEvent> none; successor_ && 2 * successor_->rows() >= kRowsOfNewNormal)
     adopt_successor(none);
   baseline_.end_learning();
@@ -128,10 +128,6 @@ std::vector<const Incident*> Watcher::open_incidents() const {
   std::vector<const Incident*> incidents;
   for (const OpenIncident& open : incidents_.open()) incidents.push_back(&open.incident());
   return incidents;
-}
-
-const Incident* Watcher::open_incident() const {
-  return incidents_.open().empty() ? nullptr : &incidents_.open().back().incident();
 }
 
 std::size_t Watcher::bytes() const {

@@ -30,8 +30,8 @@ class Watcher {
 
   // Healthy history comes before the first add(), and ends with end_learning(). That says whether there was
   // enough of it to score the very next snapshot; if not, add() goes on learning.
-  void learn(const Snapshot& snapshot, bool follows_on, const WatchOptions& options);
-  bool end_learning(const WatchOptions& options);
+  void learn(const Snapshot& snapshot, bool follows_on);
+  bool end_learning();
 
   // At the end of a file: a last `updated` for each incident that is still open.
   void finish(std::vector<WatchEvent>& events);
@@ -40,8 +40,6 @@ class Watcher {
   std::string issue_id() { return incidents_.issue_id(); }
   // Oldest first. Unrelated faults can overlap, so there may be up to four.
   std::vector<const Incident*> open_incidents() const;
-  // The newest of those, or null.
-  const Incident* open_incident() const;
   std::size_t bytes() const;
 
   bool operator==(const Watcher&) const = default;

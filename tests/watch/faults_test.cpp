@@ -188,7 +188,7 @@ TEST_CASE("An incident is updated when it gets much worse, and once more if the 
   events.clear();
   watcher.finish(events);
   REQUIRE(events.size() == 1);
-  CHECK(events[0].incident == *watcher.open_incident());
+  CHECK(events[0].incident == *watcher.open_incidents().back());
   CHECK(watcher.issue_id() == "i2");
 }
 

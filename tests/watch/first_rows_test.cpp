@@ -45,8 +45,8 @@ TEST_CASE("Misleading first rows raise nothing, and hide no later fault") {
   check_only_the_fault(watch_all(table));
 
   Watcher taught;
-  for (std::size_t row = 0; row < 1000; ++row) taught.learn(table.snapshot(row), row > 0, {});
-  REQUIRE(taught.end_learning({}));
+  for (std::size_t row = 0; row < 1000; ++row) taught.learn(table.snapshot(row), row > 0);
+  REQUIRE(taught.end_learning());
   check_only_the_fault(feed(taught, table, 1000, table.rows(), {.adapt = false}));
 }
 

@@ -11,8 +11,8 @@ using Type = WatchEvent::Type;
 
 Watcher taught(const Table& history, std::size_t rows) {
   Watcher watcher;
-  for (std::size_t row = 0; row < rows; ++row) watcher.learn(history.snapshot(row), row > 0, {});
-  REQUIRE(watcher.end_learning({}));
+  for (std::size_t row = 0; row < rows; ++row) watcher.learn(history.snapshot(row), row > 0);
+  REQUIRE(watcher.end_learning());
   return watcher;
 }
 
@@ -29,8 +29,8 @@ TEST_CASE("Scores start after 400 snapshots, or at once after healthy history") 
   CHECK(watcher.score());
 
   watcher = Watcher();
-  for (std::size_t row = 0; row < 10; ++row) watcher.learn(table.snapshot(row), row > 0, {});
-  CHECK_FALSE(watcher.end_learning({}));
+  for (std::size_t row = 0; row < 10; ++row) watcher.learn(table.snapshot(row), row > 0);
+  CHECK_FALSE(watcher.end_learning());
 }
 
 TEST_CASE("A few hundred healthy rows and five faulty ones rank the suspects") {
@@ -40,8 +40,8 @@ TEST_CASE("A few hundred healthy rows and five faulty ones rank the suspects") {
   table.move("latency", 300, 5, 12);
   Watcher watcher = taught(table, 300);
   feed(watcher, table, 300, 305);
-  REQUIRE(watcher.open_incident() != nullptr);
-  const std::vector<Suspect>& suspects = watcher.open_incident()->suspects;
+  REQUIRE_FALSE(watcher.open_incidents().empty());
+  const std::vector<Suspect>& suspects = watcher.open_incidents().back()->suspects;
   CHECK(suspects.at(0).variable == "tank");
   CHECK(std::ranges::count(suspects, "latency", &Suspect::variable) == 1);
 }
